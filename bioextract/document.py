@@ -1,0 +1,159 @@
+"""The one data model. Offsets count code points of `Document.text`, end exclusive."""
+
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+from typing import Any, NamedTuple
+
+Span = tuple[int, int]
+
+LAYERS = ("entities", "relations", "events", "syntax")
+ROOT = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    id: str
+    type: str
+    start: int
+    end: int
+    score: float | None = None
+    spans: tuple[Span, ...] = ()  # the parts of a discontinuous mention
+    given: bool = True  # False for what a shared task keeps in .a2, such as sites
+
+    @property
+    def parts(self) -> tuple[Span, ...]:
+        return self.spans or ((self.start, self.end),)
+
+
+@dataclass(frozen=True, slots=True)
+class Relation:
+    id: str
+    type: str
+    head: str
+    tail: str
+    negated: bool = False
+    speculated: bool = False
+    score: float | None = None
+    roles: tuple[str, str] = ("Arg1", "Arg2")  # what standoff calls the head and the tail
+
+
+class Trigger(NamedTuple):
+    start: int
+    end: int
+    id: str | None = None  # from standoff, where it decides which events are duplicates
+
+
+class Argument(NamedTuple):
+    role: str
+    ref: str
+
+    @property
+    def base_role(self) -> str:
+        """The role without its number: Theme for Theme2."""
+        return self.role.rstrip("0123456789")
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    id: str
+    type: str
+    trigger: Trigger
+    args: tuple[Argument, ...]
+    negated: bool = False
+    speculated: bool = False
+    score: float | None = None
+
+
+class Arc(NamedTuple):
+    head: int  # an index into the words, or ROOT
+    dependent: int
+    label: str
+    probability: float = 1.0
+
+
+@dataclass(frozen=True, slots=True)
+class Syntax:
+    words: tuple[Span, ...]
+    tags: tuple[str, ...] = ()
+    tree: tuple[Arc, ...] = ()
+    forest: tuple[Arc, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Document:
+    """A text with its annotations. A layer is None when absent, and empty when nothing is in it."""
+
+    id: str
+    text: str
+    sentences: tuple[Span, ...] | None = None
+    entities: tuple[Entity, ...] | None = None
+    relations: tuple[Relation, ...] | None = None
+    events: tuple[Event, ...] | None = None
+    syntax: Syntax | None = None
+    equivalences: tuple[tuple[str, ...], ...] = ()  # groups of entity ids; the first speaks for all
+    sections: list[Any] | None = None
+    meta: dict[str, Any] | None = None
+    deleted: bool = False
+    bare: bool = False  # annotations without their text, which scoring borrows from the other side
+
+
+def inner_first(events: tuple[Event, ...]) -> list[Event]:
+    """The events, each after those that are its arguments. Raises CycleError on a cycle."""
+    by_id = {event.id: event for event in events}
+    graph = {e.id: [arg.ref for arg in e.args if arg.ref in by_id] for e in events}
+    return [by_id[name] for name in TopologicalSorter(graph).static_order()]
+
+
+def find_fault(document: Document) -> str | None:
+    """The first thing that makes the annotations inconsistent, in words, or None."""
+    return _offset_fault(document) or _reference_fault(document) or _syntax_fault(document.syntax)
+
+
+def _offset_fault(document: Document) -> str | None:
+    spans = [(e.id, part) for e in document.entities or () for part in e.parts]
+    spans += [(f"the trigger of {e.id}", e.trigger[:2]) for e in document.events or ()]
+    spans += [("a sentence", span) for span in document.sentences or ()]
+    spans += [("a word", span) for span in (document.syntax.words if document.syntax else ())]
+    for name, (start, end) in spans:
+        if not 0 <= start < end:
+            return f"{name} has the impossible offsets {start}-{end}"
+        if end > len(document.text) and not document.bare:
+            return f"{name} ends at {end}, past the text's {len(document.text)} characters"
+    return None
+
+
+def _reference_fault(document: Document) -> str | None:
+    entities, relations = document.entities or (), document.relations or ()
+    events = document.events or ()
+    known: set[str] = set()
+    for name in [e.id for e in entities] + [r.id for r in relations] + [e.id for e in events]:
+        if name in known:
+            return f"the id {name} is used twice"
+        known.add(name)
+    known -= {r.id for r in relations}
+    triggers = {e.trigger.id for e in events}  # GE 2013's coreference relations point at them
+    references = [(r.id, ref) for r in relations for ref in (r.head, r.tail) if ref not in triggers]
+    references += [(e.id, arg.ref) for e in events for arg in e.args]
+    references += [("an equivalence", ref) for group in document.equivalences for ref in group]
+    for name, ref in references:
+        if ref not in known and not document.bare:
+            return f"{name} refers to {ref}, which is not defined"
+    try:
+        inner_first(events)
+    except CycleError as error:
+        return f"the event {error.args[1][0]} is nested inside itself"
+    return None
+
+
+def _syntax_fault(syntax: Syntax | None) -> str | None:
+    if syntax is None:
+        return None
+    count = len(syntax.words)
+    if any(a[1] > b[0] for a, b in zip(syntax.words, syntax.words[1:], strict=False)):
+        return "the words overlap or are out of order"
+    if syntax.tags and len(syntax.tags) != count:
+        return f"there are {len(syntax.tags)} tags for {count} words"
+    for arc in syntax.tree + syntax.forest:
+        if not (ROOT <= arc.head < count and 0 <= arc.dependent < count):
+            return f"the arc from {arc.head} to {arc.dependent} leaves the {count} words"
+    return None

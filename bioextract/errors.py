@@ -1,0 +1,13 @@
+"""Errors that a user can act on. The command line prints them without a traceback."""
+
+
+class BioextractError(Exception):
+    """The work cannot go on; the message names the cause and, where there is one, the remedy."""
+
+
+class UsageError(BioextractError):
+    """The options ask for something that does not exist."""
+
+
+class RecordError(BioextractError):
+    """One record is bad; the records around it can still be processed."""

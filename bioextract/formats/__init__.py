@@ -1,0 +1,1 @@
+"""One module per file format. The same readers serve run, score, convert and train."""

@@ -1,0 +1,240 @@
+"""JSON Lines: one document per line. docs/formats.md describes the keys."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import ujson
+
+from bioextract.document import (
+    Arc,
+    Argument,
+    Document,
+    Entity,
+    Event,
+    Relation,
+    Span,
+    Syntax,
+    Trigger,
+)
+from bioextract.errors import RecordError
+from bioextract.formats.abstracts import abstract_from
+from bioextract.formats.records import Record, checked, decode
+
+FORMAT = 1
+
+T = TypeVar("T")
+Json = dict[str, Any]
+
+
+def read(path: Path, lines: Iterable[tuple[int, bytes]], layers: Iterable[str]) -> Iterator[Record]:
+    """Only the annotations of `layers` are read, so a fault in any other rejects nothing."""
+    layers = frozenset(layers)
+    for number, line in lines:
+        if line.strip():
+            yield checked(partial(_parse, line, path, number, layers), path, number)
+
+
+def _parse(line: bytes, path: Path, number: int, layers: frozenset[str]) -> Document:
+    try:
+        record = ujson.loads(decode(line, path, number))
+        if b"\\ud" in line or b"\\uD" in line:
+            ujson.dumps(record, ensure_ascii=False).encode()
+    except UnicodeEncodeError as error:
+        raise RecordError("holds half of a surrogate pair, which is not a character") from error
+    except ValueError as error:
+        raise RecordError(f"not valid JSON ({error})") from error
+    if not isinstance(record, dict):
+        raise RecordError("expected a JSON object, one to a line")
+    version = record.get("format")
+    if isinstance(version, int) and version > FORMAT:
+        raise RecordError(f"written in format {version}; upgrade bioextract to read it")
+    document = abstract_from(record, fallback_id=f"{path.name.partition('.')[0]}-{number}")
+    try:
+        return _with_annotations(document, record, layers)
+    except KeyError as error:
+        raise RecordError(f"an annotation lacks the key {error}") from error
+    except (TypeError, ValueError, AttributeError) as error:
+        raise RecordError(f"an annotation is malformed ({error})") from error
+
+
+def _with_annotations(document: Document, record: Json, layers: frozenset[str]) -> Document:
+    def items(key: str, layer: str) -> list[Any] | None:
+        value = record.get(key) if layer in layers else None
+        return None if value is None else _typed(value, list)
+
+    entities, relations = items("entities", "entities"), items("relations", "relations")
+    events = items("events", "events")
+    # Other tools use these two keys for lists of strings; only ours hold offsets.
+    ours = "format" in record or "tree" in record
+    sentences = record.get("sentences") if ours else None
+    words = items("words", "syntax") if ours else None
+    return Document(
+        document.id,
+        document.text,
+        sentences=None if sentences is None else tuple(map(_span, sentences)),
+        entities=None if entities is None else _entities(entities, document.text),
+        relations=None if relations is None else tuple(map(_relation, relations)),
+        events=None if events is None else tuple(map(_event, events)),
+        syntax=None if words is None else _syntax(words, record),
+        equivalences=tuple(
+            tuple(map(_name, group)) for group in items("equivalences", "entities") or ()
+        ),
+        sections=document.sections,
+        meta=document.meta,
+        deleted=document.deleted,
+    )
+
+
+def _typed(value: Any, kind: type[T]) -> T:
+    if type(value) is not kind:
+        raise TypeError(f"expected {kind.__name__}, found {value!r:.40}")
+    return value
+
+
+def _name(value: Any) -> str:
+    return str(value) if type(value) is int else _typed(value, str)
+
+
+def _span(pair: Any) -> Span:
+    start, end = pair
+    return _typed(start, int), _typed(end, int)
+
+
+def _score(item: Json) -> float | None:
+    return None if item.get("score") is None else float(item["score"])
+
+
+def _flags(item: Json) -> tuple[bool, bool]:
+    return _typed(item.get("negated", False), bool), _typed(item.get("speculated", False), bool)
+
+
+def _entities(items: list[Json], text: str) -> tuple[Entity, ...]:
+    entities = []
+    for number, item in enumerate(items, 1):
+        start, end = _span((item["start"], item["end"]))
+        spans = tuple(map(_span, item.get("spans", ())))
+        name = _name(item.get("id", f"T{number}"))
+        if not spans and item.get("text", text[start:end]) != text[start:end]:
+            raise RecordError(
+                f"{name} says {item['text']!r}, but the text at {start}-{end} is "
+                f"{text[start:end]!r}; offsets count code points"
+            )
+        given = _typed(item.get("given", True), bool)
+        label = _typed(item["type"], str)
+        entities.append(Entity(name, label, start, end, _score(item), spans, given))
+    return tuple(entities)
+
+
+def _relation(item: Json) -> Relation:
+    first, second = item.get("roles", ("Arg1", "Arg2"))
+    return Relation(
+        _name(item["id"]),
+        _typed(item["type"], str),
+        _name(item["head"]),
+        _name(item["tail"]),
+        *_flags(item),
+        score=_score(item),
+        roles=(_typed(first, str), _typed(second, str)),
+    )
+
+
+def _event(item: Json) -> Event:
+    trigger = item["trigger"]
+    name = _name(trigger["id"]) if "id" in trigger else None
+    return Event(
+        _name(item["id"]),
+        _typed(item["type"], str),
+        Trigger(*_span((trigger["start"], trigger["end"])), name),
+        tuple(Argument(_typed(arg["role"], str), _name(arg["ref"])) for arg in item["args"]),
+        *_flags(item),
+        score=_score(item),
+    )
+
+
+def _syntax(words: list[Any], record: Json) -> Syntax:
+    def arcs(key: str) -> tuple[Arc, ...]:
+        return tuple(
+            Arc(_typed(head, int), _typed(dependent, int), _typed(label, str), float(probability))
+            for head, dependent, label, probability in record.get(key, ())
+        )
+
+    tags = tuple(_typed(tag, str) for tag in record.get("tags", ()))
+    return Syntax(tuple(map(_span, words)), tags, arcs("tree"), arcs("forest"))
+
+
+def render(document: Document) -> str:
+    """The document's line, with its newline."""
+    line = ujson.dumps(_record(document), ensure_ascii=False, escape_forward_slashes=False)
+    for separator in "\x85\u2028\u2029":  # legal in JSON, but line ends to many readers
+        line = line.replace(separator, f"\\u{ord(separator):04x}")
+    return line + "\n"
+
+
+def _record(document: Document) -> Json:
+    if document.deleted:
+        return _present(format=FORMAT, id=document.id, deleted=True, meta=document.meta)
+    text = document.text
+    record = _present(
+        format=FORMAT,
+        id=document.id,
+        text=text,
+        sections=document.sections,
+        meta=document.meta,
+        sentences=document.sentences,
+    )
+    if document.entities is not None:
+        record["entities"] = [_entity_record(entity, text) for entity in document.entities]
+    if document.equivalences:
+        record["equivalences"] = document.equivalences
+    if document.relations is not None:
+        record["relations"] = [_relation_record(relation) for relation in document.relations]
+    if document.events is not None:
+        record["events"] = [_event_record(event, text) for event in document.events]
+    if (syntax := document.syntax) is not None:
+        record.update(words=syntax.words, tags=syntax.tags, tree=syntax.tree, forest=syntax.forest)
+    return record
+
+
+def _present(**fields: Any) -> Json:
+    return {key: value for key, value in fields.items() if value is not None}
+
+
+def _entity_record(entity: Entity, text: str) -> Json:
+    return _present(
+        id=entity.id,
+        type=entity.type,
+        start=entity.start,
+        end=entity.end,
+        text=text[entity.start : entity.end],
+        spans=entity.spans or None,
+        given=None if entity.given else False,
+        score=entity.score,
+    )
+
+
+def _relation_record(relation: Relation) -> Json:
+    return _present(
+        id=relation.id,
+        type=relation.type,
+        head=relation.head,
+        tail=relation.tail,
+        roles=None if relation.roles == ("Arg1", "Arg2") else relation.roles,
+        negated=relation.negated,
+        speculated=relation.speculated,
+        score=relation.score,
+    )
+
+
+def _event_record(event: Event, text: str) -> Json:
+    start, end, name = event.trigger
+    return _present(
+        id=event.id,
+        type=event.type,
+        trigger=_present(start=start, end=end, text=text[start:end], id=name),
+        args=[{"role": role, "ref": ref} for role, ref in event.args],
+        negated=event.negated,
+        speculated=event.speculated,
+        score=event.score,
+    )

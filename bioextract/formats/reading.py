@@ -1,0 +1,96 @@
+"""Choosing the reader for a file, a folder or stdin."""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from bioextract.document import LAYERS, Document
+from bioextract.errors import BioextractError
+from bioextract.formats import chemprot, conllu, genia, jsonl, standoff
+from bioextract.formats.records import (
+    STDIN,
+    Record,
+    Rejected,
+    numbered_lines,
+    open_bytes,
+    source_name,
+)
+
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_JSONL = (".jsonl", ".ndjson", ".jsonlines")
+_IN_FOLDERS = (*_JSONL, ".conllu", ".xml")
+_CONLLU_LINE = re.compile(rb"# ?(newdoc|sent_id|text|global)|1(-\d+)?(\t[^\t]*){9}$")
+_RELATION_LINE = re.compile(rb".*\tArg[12]:\S+\s*\tArg[12]:")
+_KNOWN = "JSONL, standoff (.txt, .a1, .a2), ChemProt or DrugProt tables, CoNLL-U and GENIA term XML"
+
+
+def read(paths: Iterable[Path], layers: Collection[str] = LAYERS) -> Iterator[Record]:
+    """Every record of the inputs, in order. Annotations outside `layers` may be left unread."""
+    for path in paths:
+        if path.is_dir():
+            yield from _read_folder(path, layers)
+        elif path != STDIN and not path.exists():
+            raise BioextractError(f"{path} does not exist")
+        else:
+            yield from _read_file(path, layers)
+
+
+def read_strictly(paths: Iterable[Path], layers: Collection[str] = LAYERS) -> Iterator[Document]:
+    """The documents of the inputs, for work that one bad record would falsify."""
+    for record in read(paths, layers):
+        if isinstance(record, Rejected):
+            raise BioextractError(str(record))
+        yield record
+
+
+def _suffix(path: Path) -> str:
+    return (path.with_suffix("") if path.suffix in _COMPRESSED else path).suffix.lower()
+
+
+def _read_folder(folder: Path, layers: Collection[str]) -> Iterator[Record]:
+    """Everything in a folder, and below it, that has a name that we know."""
+    files = sorted(
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
+    )
+    tables = [path for path in files if chemprot.is_abstracts_table(path)]
+    others = [path for path in files if _suffix(path) in _IN_FOLDERS]
+    # A text file beside a corpus's tables is its read-me, not a document.
+    described = {path.parent for path in tables}
+    texts = [p for p in files if p.suffix in standoff.SUFFIXES and p.parent not in described]
+    if not (tables or others or texts):
+        raise BioextractError(f"{folder} holds nothing to read; bioextract reads {_KNOWN}")
+    for path in sorted(tables + others):
+        yield from _read_file(path, layers)
+    yield from standoff.read(texts, layers)
+
+
+def _read_file(path: Path, layers: Collection[str]) -> Iterator[Record]:
+    if path.suffix in standoff.SUFFIXES:
+        return standoff.read([path], layers)
+    if _suffix(path) == ".xml":
+        with open_bytes(path) as stream:
+            if b"<set" not in stream.read(4096):
+                raise _unknown(path)
+        return genia.read(path)
+    if chemprot.is_abstracts_table(path):
+        return chemprot.read_corpus(path, layers)
+    lines = numbered_lines(path)
+    opening = list(islice((line for line in lines if line[1].strip()), 1))
+    first = opening[0][1].strip() if opening else b""
+    every_line = chain(opening, lines)
+    if first.startswith(b"{") or _suffix(path) in _JSONL or not first:
+        return jsonl.read(path, every_line, layers)
+    if _suffix(path) == ".conllu" or _CONLLU_LINE.match(first):
+        return conllu.read(path, every_line)
+    if _RELATION_LINE.match(first):
+        return chemprot.read_relations(path, every_line)
+    if path == STDIN:  # JSONL whose first line is bad
+        return jsonl.read(path, every_line, layers)
+    raise _unknown(path)
+
+
+def _unknown(path: Path) -> BioextractError:
+    return BioextractError(f"{source_name(path)} is in no known format; bioextract reads {_KNOWN}")

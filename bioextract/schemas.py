@@ -1,0 +1,113 @@
+"""What each corpus calls things, and how those names meet in the merged inventory."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from bioextract.document import Document, Entity, Relation
+
+# Keys are lower case. GENIA's fine types (DNA_molecule) are looked up by their first part.
+_MERGED = {
+    "gene": "Gene",
+    "gene-y": "Gene",
+    "gene-n": "Gene",
+    "protein": "Gene",
+    "geneorgeneproduct": "Gene",
+    "gene_or_gene_product": "Gene",
+    "chemical": "Chemical",
+    "chemicalentity": "Chemical",
+    "simple_chemical": "Chemical",
+    "dna": "DNA",
+    "rna": "RNA",
+    "cell_type": "CellType",
+    "cell_line": "CellLine",
+}
+_GENIA_FAMILIES = ("protein_", "DNA_", "RNA_")
+
+_CHEMPROT_GROUPS = {
+    "CPR:3": ("UPREGULATOR", "ACTIVATOR", "INDIRECT-UPREGULATOR"),
+    "CPR:4": ("DOWNREGULATOR", "INHIBITOR", "INDIRECT-DOWNREGULATOR"),
+    "CPR:5": ("AGONIST", "AGONIST-ACTIVATOR", "AGONIST-INHIBITOR"),
+    "CPR:6": ("ANTAGONIST",),
+    "CPR:9": ("SUBSTRATE", "PRODUCT-OF", "SUBSTRATE_PRODUCT-OF"),
+}
+_DRUGPROT_TYPES = (
+    "ACTIVATOR",
+    "AGONIST",
+    "AGONIST-ACTIVATOR",
+    "AGONIST-INHIBITOR",
+    "ANTAGONIST",
+    "DIRECT-REGULATOR",
+    "INDIRECT-DOWNREGULATOR",
+    "INDIRECT-UPREGULATOR",
+    "INHIBITOR",
+    "PART-OF",
+    "PRODUCT-OF",
+    "SUBSTRATE",
+    "SUBSTRATE_PRODUCT-OF",
+)
+
+
+def merged_type(label: str) -> str:
+    """An entity label's name in the merged inventory; an unknown label stands for itself."""
+    key = label.partition("_")[0] if label.startswith(_GENIA_FAMILIES) else label
+    return _MERGED.get(key.lower(), label)
+
+
+@dataclass(frozen=True)
+class Schema:
+    entities: Mapping[str, str]  # merged type -> the corpus's label
+    relations: Mapping[str, str] = field(default_factory=dict)  # any label -> the corpus's
+
+    def entity_label(self, label: str) -> str | None:
+        return self.entities.get(merged_type(label))
+
+
+_CHEMICAL_AND_GENE = {"Chemical": "CHEMICAL", "Gene": "GENE"}
+SCHEMAS = {
+    "chemprot": Schema(
+        _CHEMICAL_AND_GENE,
+        {label: group for group, fine in _CHEMPROT_GROUPS.items() for label in (group, *fine)},
+    ),
+    "drugprot": Schema(_CHEMICAL_AND_GENE, {label: label for label in _DRUGPROT_TYPES}),
+    "ge": Schema({"Gene": "Protein"}),
+    "genia": Schema(
+        {
+            "Gene": "protein",
+            "DNA": "DNA",
+            "RNA": "RNA",
+            "CellType": "cell_type",
+            "CellLine": "cell_line",
+        }
+    ),
+}
+
+
+def in_schema(document: Document, name: str) -> Document:
+    """The document in one schema's labels, without the mentions and relations that it lacks.
+
+    A mention that an event refers to stays. A schema that is not built in changes nothing.
+    """
+    schema = SCHEMAS.get(name)
+    if schema is None:
+        return document
+    arguments = {arg.ref for event in document.events or () for arg in event.args}
+    entities: list[Entity] = []
+    dropped = set()
+    for entity in document.entities or ():
+        label = schema.entity_label(entity.type)
+        if label or entity.id in arguments or not entity.given:
+            entities.append(replace(entity, type=label or entity.type))
+        else:
+            dropped.add(entity.id)
+    relations: list[Relation] = [
+        replace(relation, type=schema.relations[relation.type])
+        for relation in document.relations or ()
+        if relation.type in schema.relations and not {relation.head, relation.tail} & dropped
+    ]
+    has_relations = document.relations is not None and schema.relations
+    return replace(
+        document,
+        entities=None if document.entities is None else tuple(entities),
+        relations=tuple(relations) if has_relations else None,
+        equivalences=tuple(g for g in document.equivalences if dropped.isdisjoint(g)),
+    )

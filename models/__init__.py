@@ -1,0 +1,1 @@
+"""The shipped models and their recipes, installed as `bioextract.models`."""

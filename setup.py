@@ -1,0 +1,50 @@
+import re
+from pathlib import Path
+
+from setuptools import find_packages, setup
+
+HERE = Path(__file__).parent
+VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "bioextract/__init__.py").read_text())[0]
+TRAIN = ["transformers>=5", "gensim>=4.4"]
+
+setup(
+    name="bioextract",
+    version=VERSION,
+    description="Nested entities, relations and events from PubMed abstracts, in one pass",
+    long_description=(HERE / "README.md").read_text("utf-8"),
+    long_description_content_type="text/markdown",
+    license_expression="Apache-2.0",
+    python_requires=">=3.11",
+    packages=[*find_packages(include=["bioextract", "bioextract.*"]), "bioextract.models"],
+    package_dir={"bioextract.models": "models"},
+    package_data={"bioextract.models": ["*/*.json", "*/*.safetensors", "*/*.md", "*/*.toml"]},
+    data_files=[("share/man/man1", sorted(f"man/{page.name}" for page in HERE.glob("man/*.1")))],
+    entry_points={"console_scripts": ["bioextract = bioextract.cli:main"]},
+    install_requires=[
+        "click>=8.2",
+        "conllu>=6",
+        "joblib>=1.5",
+        "lxml>=5",
+        "numpy>=2",
+        "rich>=13",
+        "safetensors>=0.5",
+        "tokenizers>=0.23.1,<0.24",  # 1.0 gives no offsets
+        "torch>=2.13,<2.15",
+        "ujson>=5.10",
+        "xopen>=2.1",
+    ],
+    extras_require={
+        "train": TRAIN,
+        "dev": [
+            *TRAIN,
+            "build",
+            "click-man>=0.5",
+            "hypothesis",
+            "lxml-stubs",
+            "mypy",
+            "pytest",
+            "ruff",
+            "types-ujson",
+        ],
+    },
+)
