@@ -1,0 +1,133 @@
+"""Sentence splitting for biomedical prose, on text without markup."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+
+from bioextract.document import Span
+from bioextract.text.abbreviations import (
+    BEFORE_NUMBER,
+    NEVER_FINAL,
+    SOMETIMES_FINAL,
+    is_abbreviation,
+    is_dotted,
+)
+
+# A stop with its closers and any citation numbers ("cells.[3] The"), or a stop that lost its
+# space before a heading or a capitalised word ("cells.RESULTS:", "cells.The ").
+_STOP = re.compile(
+    r"""[.?!][)\]"']{0,3};?(?:\[[\d, -]{1,20}\])?(?=\s)"""
+    r"|(?<=[a-z)%\d])\.(?=[A-Z][A-Z /&]{4,30}:|(?P<opener>[A-Z][a-z]{1,14}),? )"
+)
+_STEM = re.compile(r"""(?:(\S+)\s+)?[(\["']*(\S*)$""")
+_NEXT = re.compile(r"""\s*([(\["']*)(\S{0,40})""")
+_NEWLINES = re.compile(r"\n\s*")
+_BRACKET = re.compile(r"[()\[\]]")
+_CAPITALISED = re.compile(r"(?:[A-ZА-ЯЁ][a-zа-яё]+|[A-Z]{4,}:|A)[,:]?")
+_LOWER_CASE_NAME = re.compile(r"[a-z]+-?[A-Z\d]|[a-z]-[a-z]|(?:alpha|beta|gamma|delta)-|[α-ω]")
+_LIST_NUMBER = re.compile(r"\d{1,2}|[ivx]{1,4}|[IVX]{1,4}")
+_OPENERS = frozenset(
+    """A An The This These Those That There Their They It Its We Our In On At By For From To With
+    Of As After Before During Among Although While Whereas When If Because Since However Thus
+    Therefore Moreover Furthermore Here Both All Each No Such Taken Together Finally Using Results
+    Methods Conclusion Conclusions Patients Data Most Some One Two Three Despite""".split()
+)
+_BEFORE_INITIAL = frozenset("in of by from with and or to for against the".split())
+
+LONGEST_ASIDE = 250  # characters; a longer stretch in brackets may hold sentences
+WRAPPED_LINE = range(55, 101)  # the line lengths of hard-wrapped text
+
+
+def split_sentences(text: str) -> list[Span]:
+    asides = _asides(text)
+    starts = [start for start, _ in asides]
+    cuts = set(_line_cuts(text))
+    for stop in _STOP.finditer(text):
+        nearest = bisect_right(starts, stop.start()) - 1
+        in_aside = nearest >= 0 and stop.end() < asides[nearest][1]
+        if not in_aside and _ends_sentence(text, stop):
+            cuts.add(stop.end())
+    edges = [0, *sorted(cuts), len(text)]
+    sentences = []
+    for start, end in zip(edges, edges[1:], strict=False):
+        part = text[start:end]
+        if part.strip():
+            sentences.append((end - len(part.lstrip()), start + len(part.rstrip())))
+    return sentences
+
+
+def _asides(text: str) -> list[Span]:
+    """The outermost short stretches in brackets, in order."""
+    asides: list[Span] = []
+    opened: list[int] = []
+    for bracket in _BRACKET.finditer(text):
+        if bracket[0] in "([":
+            opened.append(bracket.start())
+        elif opened and bracket.end() - (start := opened.pop()) <= LONGEST_ASIDE:
+            while asides and asides[-1][0] > start:
+                asides.pop()
+            asides.append((start, bracket.end()))
+    return asides
+
+
+def _line_cuts(text: str) -> Iterator[int]:
+    """A line break ends a sentence, unless it looks like the wrapping of a paragraph."""
+    line_start = 0
+    for gap in _NEWLINES.finditer(text):
+        line = text[line_start : gap.start()].rstrip()
+        following = _next_word(text, gap.end())[1]
+        runs_on = following[:1].islower() and not _LOWER_CASE_NAME.match(following)
+        wrapped = line_start > 0 and len(line) in WRAPPED_LINE
+        is_title = line_start == 0 and line.endswith((".", "?", "]"))
+        if gap[0].count("\n") > 1 or is_title or not (runs_on or wrapped):
+            yield gap.start()
+        line_start = gap.end()
+
+
+def _next_word(text: str, position: int) -> tuple[str, str]:
+    """The opening brackets or quotes after a position, and the word behind them."""
+    match = _NEXT.match(text, position)
+    assert match is not None  # every part of the pattern is optional
+    return match[1], match[2]
+
+
+def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
+    context = _STEM.search(text[max(0, stop.start() - 40) : stop.start()])
+    assert context is not None
+    before, stem = context[1] or "", context[2]
+    opening, word = _next_word(text, stop.end())
+    if stop["opener"]:
+        return stop["opener"] in _OPENERS and not is_abbreviation(stem)
+    if not word or word[0] in ",;:.)]=%":
+        return False
+    if stop[0][0] == "." and stop[0][1:2] not in (")", "]", ";"):
+        if is_abbreviation(stem):
+            return _abbreviation_ends_sentence(before, stem, opening, word)
+        if _LIST_NUMBER.fullmatch(stem) and (not before or before[-1] in ".:;"):
+            return False
+    if word[0].islower() and not opening:
+        after_word = stop[0] == "." and len(stem) > 5 and stem[-5:].isalpha()
+        return after_word or stop[0].endswith(";") or bool(_LOWER_CASE_NAME.match(word))
+    return True
+
+
+def _abbreviation_ends_sentence(before: str, stem: str, opening: str, word: str) -> bool:
+    lower = stem.lower()
+    if word.rstrip(",:") in _OPENERS:
+        return lower not in NEVER_FINAL or stem.isupper()
+    if lower in NEVER_FINAL:
+        return stem.isupper() and bool(_CAPITALISED.fullmatch(word))  # ST and CV are acronyms
+    if stem.isupper() and stem.isalpha() and len(stem) > 1:  # so are NO, SP and AL
+        return not word[0].islower() or bool(_LOWER_CASE_NAME.match(word))
+    if lower in SOMETIMES_FINAL or is_dotted(stem):
+        is_name = stem[0].isupper() and not word.endswith(":")  # U.S. Army, Biol. Chem.
+        return not opening and not is_name and bool(_CAPITALISED.fullmatch(word))
+    if lower in BEFORE_NUMBER:
+        return word[0].isupper()
+    # One letter: "kinase A. Binding" and "6 h. Cells", against "in E. coli" and "by J. R. Doe".
+    is_initial = stem.isupper() and (
+        before in _BEFORE_INITIAL or not before or before[-1] in ".," or word[1:] in (".", ".,")
+    )
+    if is_initial:
+        return False
+    return not word[0].islower() or bool(_LOWER_CASE_NAME.match(word))
