@@ -1,0 +1,181 @@
+"""Scoring whole inputs: pairing their documents, and summing each layer that both sides have."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from typing import Any
+
+from bioextract import __version__
+from bioextract.document import LAYERS, Document
+from bioextract.errors import BioextractError
+from bioextract.schemas import SCHEMAS, in_schema
+from bioextract.scoring.counts import Tally
+from bioextract.scoring.events import Matching, score_events
+from bioextract.scoring.exact import score_arcs, score_entities, score_relations
+
+FORMAT = 1
+Pair = tuple[Document, Document]  # a prediction and its gold
+
+
+@dataclass
+class Report:
+    layers: dict[str, Tally]
+    signature: str
+    unlabelled_arcs: Tally = field(default_factory=Tally)
+    warnings: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        report: dict[str, Any] = {layer: tally.to_json() for layer, tally in self.layers.items()}
+        if "syntax" in report:
+            attachment = {"uas": round(self.unlabelled_arcs.total.f1, 2)}
+            report["syntax"] = attachment | {"las": report["syntax"]["f1"]} | report["syntax"]
+        return report | {"signature": self.signature}
+
+
+def tally_layer(pairs: Iterable[Pair], scorer: Callable[[Document, Document], Tally]) -> Tally:
+    total = Tally()
+    for predicted, gold in pairs:
+        total.add(scorer(predicted, gold))
+    return total
+
+
+def scorers(matching: Matching) -> dict[str, Callable[[Document, Document], Tally]]:
+    return {
+        "entities": score_entities,
+        "relations": score_relations,
+        "events": partial(score_events, matching=matching),
+        "syntax": score_arcs,
+    }
+
+
+def score(
+    predicted: Sequence[Document],
+    gold: Sequence[Document],
+    schema: str | None = None,
+    matching: Matching | None = None,
+    layers: Collection[str] = LAYERS,
+) -> Report:
+    matching = matching or Matching()
+    if schema is None and _speaks_chemprot(predicted) != _speaks_chemprot(gold):
+        schema = "chemprot"
+    warnings: list[str] = []
+    pairs = _pair_up(predicted, gold, warnings)
+    if schema is not None:
+        pairs = [(in_schema(ours, schema), in_schema(theirs, schema)) for ours, theirs in pairs]
+    shared = [layer for layer in _shared_layers(predicted, gold, schema, warnings) if layer in layers]
+    if not shared:
+        raise BioextractError("the prediction and the gold have no layer in common")
+    tallies = {layer: tally_layer(pairs, scorers(matching)[layer]) for layer in shared}
+    warnings += filter(None, (_label_warning(layer, tallies[layer]) for layer in shared))
+    report = Report(tallies, _signature(schema, matching, len(pairs)), warnings=warnings)
+    if "syntax" in shared:
+        report.unlabelled_arcs = tally_layer(pairs, partial(score_arcs, labelled=False))
+    return report
+
+
+def _speaks_chemprot(documents: Sequence[Document]) -> bool:
+    labels = {relation.type for document in documents for relation in document.relations or ()}
+    return bool(labels) and all(label.startswith("CPR:") for label in labels)
+
+
+def _pair_up(predicted: Sequence[Document], gold: Sequence[Document], warnings: list[str]) -> list[Pair]:
+    ours, theirs = _by_id(predicted, "prediction"), _by_id(gold, "gold")
+    if not theirs:
+        raise BioextractError("the gold holds no document")
+    pairs = [
+        _complete(ours.get(name) or Document(name, document.text), document)
+        for name, document in theirs.items()
+    ]
+    extra = [name for name in ours if name not in theirs]
+    if all(document.bare and document.events is None for document in theirs.values()):
+        # A table of gold relations leaves out the documents that have none.
+        pairs += [_complete(ours[name], Document(name, "", bare=True)) for name in extra]
+        extra = []
+    missing = [name for name in theirs if name not in ours]
+    changed = [g.id for p, g in pairs if not _same_offsets(p.text, g.text)]
+    for names, message in (
+        (missing, "gold documents have no prediction, and count as missed"),
+        (extra, "predicted documents are not in the gold, and are left out"),
+        (changed, "documents differ in their text, so their offsets may not be comparable"),
+    ):
+        if names:
+            warnings.append(f"{len(names)} {message} (the first is {names[0]})")
+    return pairs
+
+
+def _by_id(documents: Sequence[Document], side: str) -> dict[str, Document]:
+    kept = [document for document in documents if not document.deleted]
+    for name, count in Counter(document.id for document in kept).most_common(1):
+        if count > 1:
+            raise BioextractError(f"the {side} has {count} documents with the id {name}")
+    return {document.id: document for document in kept}
+
+
+def _same_offsets(one: str, other: str) -> bool:
+    """Corpora differ in which space follows the title, and in what trails the text."""
+    blank = str.maketrans("\n\t", "  ")
+    return one.rstrip().translate(blank) == other.rstrip().translate(blank)
+
+
+def _complete(predicted: Document, gold: Document) -> Pair:
+    """A bare side borrows the other's text, and its entities unless it has some of its own."""
+
+    def borrow(document: Document, lender: Document) -> Document:
+        if not document.bare:
+            return document
+        own = document.entities or ()
+        if not any(entity.given for entity in own):
+            names = {entity.id for entity in own}
+            own += tuple(e for e in lender.entities or () if e.given and e.id not in names)
+        return replace(document, text=document.text or lender.text, entities=own, bare=lender.bare)
+
+    return borrow(predicted, gold), borrow(gold, predicted)
+
+
+def _shared_layers(
+    predicted: Sequence[Document], gold: Sequence[Document], schema: str | None, warnings: list[str]
+) -> list[str]:
+    def has(documents: Sequence[Document], layer: str) -> bool:
+        if layer == "entities":  # a bare .a2 file has spans, but no claim to the mentions
+            return any(
+                d.entities is not None and (not d.bare or any(e.given for e in d.entities))
+                for d in documents
+            )
+        return any(getattr(document, layer) is not None for document in documents)
+
+    def holds(documents: Sequence[Document], layer: str) -> bool:
+        return any(getattr(document, layer) for document in documents)
+
+    in_gold = [layer for layer in LAYERS if has(gold, layer)]
+    if schema in SCHEMAS and not SCHEMAS[schema].relations:
+        in_gold = [layer for layer in in_gold if layer != "relations"]
+    if holds(gold, "relations") and not holds(gold, "events"):  # an empty .a2 could mean either
+        in_gold = [layer for layer in in_gold if layer != "events"]
+    shared = [layer for layer in in_gold if has(predicted, layer) or not predicted]
+    for layer in ("relations", "events"):
+        if layer not in shared and layer in in_gold and holds(gold, layer):
+            warnings.append(f"the gold has {layer} and the prediction has none; they are not scored")
+    return shared
+
+
+def _label_warning(layer: str, tally: Tally) -> str | None:
+    total = tally.total
+    if total.gold and total.predicted and not any(c.gold and c.predicted for c in tally.types.values()):
+        return f"the two sides share no type of {layer}; --schema maps both to one set of labels"
+    return None
+
+
+def _signature(schema: str | None, matching: Matching, documents: int) -> str:
+    parts = {
+        "bioextract": __version__,
+        "format": FORMAT,
+        "documents": documents,
+        "schema": schema or "none",
+        "mentions": "offsets+type",
+        "events": "ge11-task1",
+        "span": "approximate" if matching.approximate_span else "strict",
+        "recursive": "approximate" if matching.approximate_recursive else "strict",
+        "punctuation": "scored",
+    }
+    return "|".join(f"{key}:{value}" for key, value in parts.items())
