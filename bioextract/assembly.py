@@ -1,0 +1,128 @@
+"""From what the networks found in each segment to one annotated document.
+
+Scores are settled before any threshold applies, and what refers to something below its threshold
+goes with it. So raising a threshold only ever removes predictions, and no reference dangles.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from bioextract.document import (
+    ROOT,
+    Arc,
+    Argument,
+    Document,
+    Entity,
+    Event,
+    Relation,
+    Syntax,
+    Trigger,
+)
+from bioextract.entities.mentions import Mention, Node
+from bioextract.events.construction import EventGraph, Frame, construct
+from bioextract.plan import Plan
+from bioextract.relations.classifier import Link
+from bioextract.text.markup import with_whole_tags
+from bioextract.text.segments import Segment, Segmentation
+
+
+@dataclass
+class Findings:
+    """One segment's predictions, in its own token and word positions."""
+
+    mentions: list[Mention]
+    links: list[Link] = field(default_factory=list)
+    graph: EventGraph = field(default_factory=EventGraph)
+    tags: list[str] = field(default_factory=list)
+    tree: list[Arc] = field(default_factory=list)
+    forest: list[Arc] = field(default_factory=list)
+
+    def nodes(self, floor: float) -> list[Node]:
+        return sorted({mention.node for mention in self.mentions if mention.probability >= floor})
+
+
+def assemble(document: Document, split: Segmentation, findings: list[Findings], plan: Plan) -> Document:
+    """`document` holds the text, and the given entities if there are any."""
+    if document.deleted:
+        return document
+    entities = list(document.entities or ())
+    relations: list[Relation] = []
+    events: list[Event] = []
+    taken = {entity.id for entity in entities}
+    entity_ids, relation_ids, event_ids = (_ids(prefix, taken) for prefix in "TRE")
+    for part, found in zip(split.segments, findings, strict=True):
+        ids: dict[Node, str] = {}
+        probabilities: dict[Node, float] = {}
+        for mention in sorted(found.mentions, key=lambda m: m.probability):
+            probabilities[mention.node] = mention.probability
+        for mention in found.mentions:
+            if mention.given_id is not None:
+                ids.setdefault(mention.node, mention.given_id)
+                continue
+            scale = plan.entity_scales[mention.label]
+            if (score := scale.score(mention.probability)) >= scale.threshold:
+                span = with_whole_tags(document.text, part.offsets(*mention.node[:2]))
+                entities.append(Entity(next(entity_ids), mention.label, *span, score))
+                if mention.probability == probabilities[mention.node]:
+                    ids[mention.node] = entities[-1].id
+        for head, tail, label, probability in found.links:
+            score = plan.relation_scale.score(probability * probabilities[head] * probabilities[tail])
+            if score >= plan.relation_scale.threshold and head in ids and tail in ids:
+                relations.append(Relation(next(relation_ids), label, ids[head], ids[tail], score=score))
+        events += _events(construct(found.graph, probabilities), part, ids, event_ids, plan)
+
+    if "entities" not in plan.layers:
+        used = {ref for relation in relations for ref in (relation.head, relation.tail)}
+        used |= {arg.ref for event in events for arg in event.args}
+        entities = [entity for entity in entities if entity.id in used]
+    return replace(
+        document,
+        sentences=tuple(split.sentences),
+        entities=None if plan.layers == {"syntax"} else tuple(entities),
+        relations=tuple(relations) if plan.relations else None,
+        events=tuple(events) if plan.events else None,
+        syntax=_syntax(split, findings) if "syntax" in plan.layers else None,
+    )
+
+
+def _ids(prefix: str, taken: set[str]) -> Iterator[str]:
+    number = 0
+    while True:
+        number += 1
+        if f"{prefix}{number}" not in taken:
+            yield f"{prefix}{number}"
+
+
+def _events(
+    frames: list[Frame], part: Segment, mentions: dict[Node, str], fresh: Iterator[str], plan: Plan
+) -> Iterator[Event]:
+    ids: dict[Node | Frame, str] = dict(mentions.items())
+    written: dict[tuple[object, ...], str] = {}
+    for frame in frames:
+        score = plan.event_scale.score(frame.probability)
+        if score < plan.event_scale.threshold or any(value not in ids for _, value in frame.args):
+            continue
+        trigger = Trigger(*part.offsets(*frame.tokens))
+        args = tuple(Argument(role, ids[value]) for role, value in frame.args)
+        key = (frame.trigger.kind, trigger, args)  # two head tokens may grow into one trigger
+        if key not in written:
+            written[key] = next(fresh)
+            yield Event(written[key], *key, frame.negated, frame.speculated, score)
+        ids[frame] = written[key]
+
+
+def _syntax(split: Segmentation, findings: list[Findings]) -> Syntax:
+    def arcs(layer: str) -> Iterator[Arc]:
+        base = 0
+        for part, found in zip(split.segments, findings, strict=True):
+            for head, dependent, label, probability in getattr(found, layer):
+                head = ROOT if head == ROOT else base + head
+                yield Arc(head, base + dependent, label, round(probability, 4))
+            base += len(part.words)
+
+    return Syntax(
+        tuple(word for part in split.segments for word in part.words),
+        tuple(tag for found in findings for tag in found.tags),
+        tuple(arcs("tree")),
+        tuple(arcs("forest")),
+    )

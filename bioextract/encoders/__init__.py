@@ -1,0 +1,1 @@
+"""Sentences in, one state per token and per word out."""

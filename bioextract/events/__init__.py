@@ -1,0 +1,1 @@
+"""Nested events: triggers, then Themes and Causes, then construction."""

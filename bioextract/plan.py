@@ -1,0 +1,88 @@
+"""What a run asks for, and which of a model's output layers will answer. Needs no torch."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from bioextract.card import Calibration, Card, calibration_key
+from bioextract.document import LAYERS
+from bioextract.errors import UsageError
+from bioextract.schemas import merged_type
+
+
+@dataclass(frozen=True)
+class Request:
+    layers: frozenset[str] | None = None  # None: all that the schema has, but syntax
+    schema: str | None = None  # None: the merged inventory
+    given_entities: bool = False
+    thresholds: Mapping[str, float] = field(default_factory=dict)  # by layer
+
+
+@dataclass(frozen=True)
+class Plan:
+    layers: frozenset[str]
+    schema: str | None
+    given_entities: bool
+    # For each schema that finds mentions, in order of precedence: its label -> the written one.
+    entities: dict[str, dict[str, str]]
+    relations: str | None  # the schema, if the layer is on
+    events: str | None
+    entity_scales: dict[str, Calibration]  # by written label
+    relation_scale: Calibration
+    event_scale: Calibration
+
+
+def make_plan(card: Card, request: Request) -> Plan:
+    inventory, schema = card.inventory, request.schema
+    if schema is not None and schema not in inventory.schemas:
+        known = ", ".join(inventory.schemas) or "none"
+        raise UsageError(f"the model has no schema {schema!r}; it has {known}")
+    entities = _entity_sources(card, schema)
+    relations = schema or card.default.get("relations")
+    events = schema or card.default.get("events")
+    has_mentions = bool(entities) or request.given_entities
+    available = {
+        "entities": has_mentions,
+        "relations": has_mentions and relations in inventory.relations,
+        "events": has_mentions and events in inventory.events,
+        "syntax": bool(inventory.arcs),
+    }
+    offered = [layer for layer in LAYERS if available[layer]]
+    layers = request.layers or frozenset(offered) - {"syntax"} or frozenset(offered)
+    if missing := sorted(layers - set(offered)) or ["entities"] * (not layers):
+        owner = f"the schema {schema}" if schema else "the model"
+        hint = ", ".join(offered) or "nothing without --given-entities"
+        raise UsageError(f"{owner} has no {missing[0]} layer; it offers {hint}")
+
+    def scale(layer: str, source: str | None, given: bool) -> Calibration:
+        found = card.calibration.get(calibration_key(layer, source or "", given), Calibration())
+        threshold = request.thresholds.get(layer, found.threshold)
+        return Calibration(found.slope, found.intercept, threshold)
+
+    predicts_mentions = layers != {"syntax"} and not request.given_entities
+    return Plan(
+        layers,
+        schema,
+        request.given_entities,
+        entities if predicts_mentions else {},
+        relations if "relations" in layers else None,
+        events if "events" in layers else None,
+        {
+            written: scale("entities", source, given=False)
+            for source, labels in entities.items()
+            for written in labels.values()
+        },
+        scale("relations", relations, request.given_entities),
+        scale("events", events, request.given_entities),
+    )
+
+
+def _entity_sources(card: Card, schema: str | None) -> dict[str, dict[str, str]]:
+    known = card.inventory.entities
+    if schema is not None:
+        return {schema: {label: label for label in known[schema]}} if schema in known else {}
+    sources: dict[str, dict[str, str]] = {}
+    for kind, source in card.default.items():
+        for label in known.get(source, ()):
+            if merged_type(label) == kind:
+                sources.setdefault(source, {})[label] = kind
+    return sources

@@ -1,0 +1,1 @@
+"""Relations between two mentions, and the pair reader that events share."""

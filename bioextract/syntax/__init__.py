@@ -1,0 +1,1 @@
+"""The dependency parser, its forests and trees, and the network that reads them."""
