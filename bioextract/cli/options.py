@@ -1,0 +1,73 @@
+"""The options that several commands share, and the parsers of their values."""
+
+import re
+from pathlib import Path
+
+import click
+
+from bioextract.document import LAYERS
+
+SCORED_LAYERS = tuple(layer for layer in LAYERS if layer != "syntax")
+
+
+def _device(_context: click.Context, _option: click.Parameter, value: str) -> str:
+    if not re.fullmatch(r"auto|cpu|cuda(:(0|[1-9]\d?))?", value):
+        raise click.BadParameter(f"{value!r} is not auto, cpu, cuda or cuda:N")
+    return value
+
+
+def parse_layers(
+    _context: click.Context, _option: click.Parameter, value: str | None
+) -> frozenset[str] | None:
+    if value is None:
+        return None
+    names = frozenset(name.strip() for name in value.split(","))
+    for name in sorted(names - set(LAYERS)):
+        raise click.BadParameter(f"there is no layer {name!r}; choose among {', '.join(LAYERS)}")
+    return names
+
+
+def parse_thresholds(
+    _context: click.Context, _option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, float]:
+    """A layer's own threshold wins over a general one, in whatever order they come."""
+    general: dict[str, float] = {}
+    specific: dict[str, float] = {}
+    for item in (item for value in values for item in value.split(",")):
+        layer, equals, number = item.strip().rpartition("=")
+        if equals and layer not in SCORED_LAYERS:
+            raise click.BadParameter(f"{layer!r} is not one of {', '.join(SCORED_LAYERS)}")
+        probability = click.FLOAT.convert(number, _option, _context)
+        if not 0 <= probability <= 1:
+            raise click.BadParameter(f"{number} is not between 0 and 1")
+        if equals:
+            specific[layer] = probability
+        else:
+            general = dict.fromkeys(SCORED_LAYERS, probability)
+    return general | specific
+
+
+input_path = click.Path(exists=True, allow_dash=True, path_type=Path)
+device = click.option(
+    "--device",
+    default="auto",
+    show_default=True,
+    metavar="auto|cpu|cuda[:N]",
+    callback=_device,
+    help="Where the model runs; auto takes CUDA when there is one.",
+)
+output_format = click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(["jsonl", "standoff"]),
+    default="jsonl",
+    show_default=True,
+    help="One JSON line per document, or ID.txt, ID.a1 and ID.a2 in a folder.",
+)
+output = click.option(
+    "-o",
+    "--output",
+    type=click.Path(allow_dash=True, path_type=Path),
+    help="The file (jsonl; default: stdout) or the folder (standoff) to write.",
+)
+force = click.option("--force", is_flag=True, help="Overwrite earlier output.")

@@ -1,0 +1,25 @@
+"""Messages for people. They go to stderr, and a document's text in them stays text."""
+
+import re
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+REJECTED = 3  # the exit status of a run that finished without some of its records
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def say(message: str) -> None:
+    click.echo(printable(message), err=True)
+
+
+def warn(message: str) -> None:
+    say(f"Warning: {message}")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")

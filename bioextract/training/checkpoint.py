@@ -1,0 +1,86 @@
+"""The state from which a killed run goes on, in a work folder beside the model."""
+
+import json
+from dataclasses import asdict
+from pathlib import Path
+
+import torch
+from safetensors import safe_open
+from safetensors.torch import save_file
+from torch import nn
+
+from bioextract.errors import BioextractError
+from bioextract.training.recipe import Recipe
+
+FORMAT = 1
+_STATE = "checkpoint.safetensors"
+_RUN = "run.json"
+
+
+def claim_work_folder(output: Path, recipe: Recipe) -> Path:
+    """The folder MODEL.work, which must be new or belong to a run of the same recipe."""
+    work = output.resolve().with_name(output.resolve().name + ".work")
+    ours = json.loads(json.dumps({"format": FORMAT, "recipe": _learning_part(recipe)}))
+    if (work / _RUN).exists():
+        theirs = json.loads((work / _RUN).read_text("utf-8"))
+        if theirs["format"] > FORMAT:
+            raise BioextractError(f"{work} is in format {theirs['format']}; upgrade bioextract")
+        if theirs["recipe"] != ours["recipe"]:
+            raise BioextractError(
+                f"{work} holds a run of a different recipe; delete it to start again, "
+                "or choose another output"
+            )
+    elif output.exists() and (not output.is_dir() or any(output.iterdir())):
+        raise BioextractError(f"{output} exists already; delete it, or choose another output")
+    else:
+        work.mkdir(parents=True, exist_ok=True)
+        (work / _RUN).write_text(json.dumps(ours), "utf-8")
+    return work
+
+
+def _learning_part(recipe: Recipe) -> dict[str, object]:
+    """The recipe without its prose and defaults, which may change in the middle of a run."""
+    parts = asdict(recipe)
+    del parts["description"], parts["default"], parts["training"]["dev_characters"]
+    for corpus in parts["corpus"]:
+        del corpus["terms"], corpus["citation"]
+    return parts
+
+
+def save_checkpoint(
+    work: Path, network: nn.Module, optimizer: torch.optim.Optimizer, step: int, steps: int
+) -> None:
+    tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
+    for index, state in optimizer.state_dict()["state"].items():
+        tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
+    tensors["random"] = torch.get_rng_state()
+    partial = work / f"{_STATE}.partial"
+    # Copies, since an LSTM on a GPU keeps all its weights in one block of memory.
+    copies = {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
+    save_file(copies, partial, {"step": str(step), "steps": str(steps)})
+    partial.replace(work / _STATE)
+
+
+def restore_checkpoint(
+    work: Path, network: nn.Module, optimizer: torch.optim.Optimizer, steps: int
+) -> int:
+    """The number of steps already taken."""
+    if not (work / _STATE).exists():
+        return 0
+    with safe_open(work / _STATE, "pt") as stored:
+        progress = stored.metadata()
+        tensors = {name: stored.get_tensor(name) for name in list(stored.keys())}
+    if int(progress["steps"]) != steps:
+        raise BioextractError(f"the data changed since the run in {work} began; delete that folder")
+    torch.set_rng_state(tensors.pop("random"))
+    weights, moments = {}, optimizer.state_dict()
+    for name, tensor in tensors.items():
+        kind, key = name.split("/", 1)
+        if kind == "network":
+            weights[key] = tensor
+        else:
+            index, key = key.split("/")
+            moments["state"].setdefault(int(index), {})[key] = tensor
+    network.load_state_dict(weights)
+    optimizer.load_state_dict(moments)
+    return int(progress["step"])

@@ -1,0 +1,219 @@
+"""Corpora as training examples. A sentence that several corpora annotate is one example."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import combinations
+from typing import NamedTuple
+
+from bioextract.document import ROOT, Document, Span
+from bioextract.entities.mentions import Node
+from bioextract.inventory import EVENT, ROLES, EventLabels, Inventory, RelationLabels
+from bioextract.schemas import merged_type
+from bioextract.text.segments import Segment, Segmentation, segment
+from bioextract.training.corpora import LoadedCorpus
+
+Placed = dict[str, tuple[int, Node]]  # an id -> its segment and its node there
+
+_NOT_HEADS = frozenset("a an the of in on to by for with from at as upon into be is are".split())
+RARE = 0.002  # a kind of argument with a smaller share of its event type is taken for noise
+
+
+class TreeTarget(NamedTuple):
+    heads: list[int]
+    labels: list[str]
+    tags: list[str]
+
+
+@dataclass
+class RelationTarget:
+    mentions: list[Node]
+    links: dict[tuple[Node, Node], list[str]] = field(default_factory=dict)
+
+
+@dataclass
+class EventTarget:
+    mentions: list[Node]
+    triggers: dict[Node, Span] = field(default_factory=dict)  # its head token -> all its tokens
+    roles: dict[tuple[Node, Node], str | None] = field(default_factory=dict)  # None: either is right
+    modifiers: dict[tuple[Node, Node], tuple[bool, bool]] = field(default_factory=dict)
+    together: set[tuple[Node, frozenset[Node]]] = field(default_factory=set)
+
+
+@dataclass
+class Example:
+    """Targets are by schema; one that is missing means "not annotated", never "nothing there"."""
+
+    segment: Segment
+    rate: float = 0.0
+    tree: TreeTarget | None = None
+    mentions: dict[str, list[tuple[Node, str]]] = field(default_factory=dict)
+    relations: dict[str, RelationTarget] = field(default_factory=dict)
+    events: dict[str, EventTarget] = field(default_factory=dict)
+
+    def absorb(self, other: "Example") -> None:
+        """Add another corpus's targets for the same tokens. A treebank brings its words along."""
+        if other.tree and not self.tree:
+            self.segment, self.tree = other.segment, other.tree
+        self.rate = max(self.rate, other.rate)
+        self.mentions = other.mentions | self.mentions
+        self.relations = other.relations | self.relations
+        self.events = other.events | self.events
+
+
+def build_examples(corpora: list[LoadedCorpus]) -> list[Example]:
+    merged: dict[tuple[str, ...], Example] = {}
+    for loaded in corpora:
+        corpus = loaded.corpus
+        for document, layers in loaded.train:
+            for example in _examples(document, layers, corpus.schema or ""):
+                is_background = corpus.background_rate is not None and not _has_candidates(example)
+                example.rate = (corpus.background_rate or 0.0) if is_background else corpus.rate
+                text, tokens = example.segment.text, example.segment.plain_tokens
+                key = (document.id, *(text[start:end] for start, end in tokens))
+                if merged.setdefault(key, example) is not example:
+                    merged[key].absorb(example)
+    return [e for e in merged.values() if e.tree or e.mentions or e.relations or e.events]
+
+
+def _has_candidates(example: Example) -> bool:
+    return any(target.mentions for target in example.events.values()) or any(
+        target.links or len({node.kind for node in target.mentions}) > 1
+        for target in example.relations.values()
+    )
+
+
+def _examples(document: Document, layers: frozenset[str], schema: str) -> list[Example]:
+    entities = [entity for entity in document.entities or () if entity.given]
+    split = segment(document, [(entity.start, entity.end) for entity in entities])
+    examples = [Example(part) for part in split.segments]
+    placed: Placed = {}
+    mentions: list[list[tuple[Node, str]]] = [[] for _ in examples]
+    for entity in entities:
+        if place := split.locate((entity.start, entity.end)):
+            index, node = placed[entity.id] = place[0], Node(*place[1], merged_type(entity.type))
+            mentions[index].append((node, entity.type))
+    for example, labelled in zip(examples, mentions, strict=True):
+        nodes = sorted({node for node, _ in labelled})
+        if "entities" in layers:
+            example.mentions[schema] = labelled
+        if "relations" in layers:
+            example.relations[schema] = RelationTarget(nodes)
+        if "events" in layers:
+            example.events[schema] = EventTarget(nodes)
+    if "syntax" in layers:
+        for example, tree in zip(examples, _trees(document, split), strict=True):
+            example.tree = tree
+    if "relations" in layers:
+        _add_relations(document, placed, [example.relations[schema] for example in examples])
+    if "events" in layers:
+        _add_events(document, split, placed, [example.events[schema] for example in examples])
+    return examples
+
+
+def _trees(document: Document, split: Segmentation) -> Iterator[TreeTarget | None]:
+    """Each segment's tree, if it has a whole one."""
+    syntax = document.syntax
+    arcs = {arc.dependent: arc for arc in syntax.tree} if syntax and syntax.tags else {}
+    base = 0
+    for part in split.segments:
+        words = range(base, base + len(part.words))
+        own = [arcs[w] for w in words if w in arcs and arcs[w].head != w]
+        if syntax and len(own) == len(words) and all(a.head in (ROOT, *words) for a in own):
+            heads = [ROOT if arc.head == ROOT else arc.head - base for arc in own]
+            yield TreeTarget(heads, [arc.label for arc in own], [syntax.tags[w] for w in words])
+        else:
+            yield None
+        base = words.stop
+
+
+def _add_relations(document: Document, placed: Placed, targets: list[RelationTarget]) -> None:
+    for relation in document.relations or ():
+        head, tail = placed.get(relation.head), placed.get(relation.tail)
+        if head and tail and head[0] == tail[0] and not relation.negated:
+            labels = targets[head[0]].links.setdefault((head[1], tail[1]), [])
+            if relation.type not in labels:
+                labels.append(relation.type)
+
+
+def _add_events(
+    document: Document, split: Segmentation, entities: Placed, targets: list[EventTarget]
+) -> None:
+    placed = dict(entities)
+    for event in document.events or ():
+        if place := split.locate(event.trigger[:2]):
+            index, tokens = place
+            head = _head_token(split.segments[index], tokens)
+            placed[event.id] = index, Node(head, head + 1, event.type)
+            targets[index].triggers[placed[event.id][1]] = tokens
+    aliases = {name: group for group in document.equivalences for name in group}
+    for event in document.events or ():
+        if event.id not in placed:
+            continue
+        index, trigger = placed[event.id]
+        target = targets[index]
+        here = {name: node for name, (where, node) in placed.items() if where == index}
+        themes = []
+        for arg in event.args:
+            if arg.base_role not in ROLES:
+                continue
+            nodes = [here[name] for name in (arg.ref, *aliases.get(arg.ref, ())) if name in here]
+            for alias in nodes[1:]:
+                target.roles.setdefault((trigger, alias), None)
+            if nodes:
+                target.roles[trigger, nodes[0]] = arg.base_role
+            if nodes and arg.base_role == "Theme":
+                themes.append(nodes[0])
+                target.modifiers[trigger, nodes[0]] = event.negated, event.speculated
+        target.together |= {(trigger, frozenset(both)) for both in combinations(themes, 2)}
+
+
+def _head_token(part: Segment, tokens: Span) -> int:
+    """The last content token: `regulated` in `up-regulated`, `essential` in `essential for`."""
+    texts = {token: part.plain(token, token + 1).lower() for token in range(*tokens)}
+    content = [token for token, text in texts.items() if text.isalpha() and text not in _NOT_HEADS]
+    return content[-1] if content else tokens[1] - 1
+
+
+def inventory_of(examples: list[Example]) -> Inventory:
+    entities: dict[str, set[str]] = defaultdict(set)
+    relations: dict[str, list[RelationTarget]] = defaultdict(list)
+    events: dict[str, list[EventTarget]] = defaultdict(list)
+    for example in examples:
+        for schema, mentions in example.mentions.items():
+            entities[schema].update(label for _, label in mentions)
+        for schema, related in example.relations.items():
+            relations[schema] += [related] if related.links else []
+        for schema, target in example.events.items():
+            events[schema] += [target] if target.triggers else []
+    trees = [example.tree for example in examples if example.tree]
+    return Inventory(
+        tags=sorted({tag for tree in trees for tag in tree.tags}),
+        arcs=sorted({label for tree in trees for label in tree.labels}),
+        entities={name: sorted(labels) for name, labels in sorted(entities.items()) if labels},
+        relations={name: _relation_labels(ts) for name, ts in sorted(relations.items()) if ts},
+        events={name: _event_labels(ts) for name, ts in sorted(events.items()) if ts},
+    )
+
+
+def _relation_labels(targets: list[RelationTarget]) -> RelationLabels:
+    links = [link for target in targets for link in target.links.items()]
+    pairs = sorted({(head.kind, tail.kind) for (head, tail), _ in links})
+    types = sorted({label for _, labels in links for label in labels})
+    return RelationLabels(types, [list(pair) for pair in pairs])
+
+
+def _event_labels(targets: list[EventTarget]) -> EventLabels:
+    totals = Counter(trigger.kind for target in targets for trigger in target.triggers)
+    seen = Counter(
+        (trigger.kind, role, EVENT if filler in target.triggers else filler.kind)
+        for target in targets
+        for (trigger, filler), role in target.roles.items()
+        if role
+    )
+    fillers: dict[str, dict[str, list[str]]] = {kind: {} for kind in sorted(totals)}
+    for (kind, role, filler), count in sorted(seen.items()):
+        if count >= RARE * totals[kind]:
+            fillers[kind].setdefault(role, []).append(filler)
+    grouped = {trigger.kind for target in targets for trigger, _ in target.together}
+    return EventLabels(fillers, sorted(grouped))

@@ -1,0 +1,207 @@
+"""The loss of each layer on one batch, summed over the rows that are annotated for it."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+
+from bioextract.encoders.pieces import Batch, length_mask
+from bioextract.encoders.transformer import States, select
+from bioextract.entities.mentions import LIKELY, Node, scored_mentions
+from bioextract.events.network import EXTENTS, EventNetwork
+from bioextract.inventory import ROLES, Inventory
+from bioextract.network import Network
+from bioextract.relations.classifier import RelationClassifier, candidate_pairs
+from bioextract.relations.reader import Context, Pair
+from bioextract.syntax.biaffine import BiaffineParser, Parse
+from bioextract.training.examples import EventTarget, Example, TreeTarget
+
+MOST_FALSE = 4  # of the model's own wrong mentions, and of its wrong triggers, in one example
+IGNORED = -100  # cross_entropy's mark for "no target"
+
+Guesses = dict[tuple[str, int], list[Node]]  # (schema, row) -> the mentions that the model finds
+
+
+def layer_losses(
+    network: Network, inventory: Inventory, batch: Batch, states: States, examples: Sequence[Example]
+) -> dict[str, Tensor]:
+    losses: dict[str, list[Tensor]] = defaultdict(list)
+    parse, forest = network.parse(batch, states)
+    trees = {row: example.tree for row, example in enumerate(examples) if example.tree}
+    if network.parser and parse and trees:
+        losses["syntax"].append(_syntax(network.parser, parse, states, trees, inventory))
+    losses["entities"], guesses = _entities(network, inventory, batch, states, examples)
+    context = network.context(batch, states, forest)
+    losses["relations"] = _relations(network.relations, context, examples, guesses)
+    for schema in inventory.events:
+        targets = {
+            row: target
+            for row, example in enumerate(examples)
+            if (target := example.events.get(schema)) and target.mentions
+        }
+        if targets:
+            mentions = {r: _with_false(t.mentions, guesses[schema, r]) for r, t in targets.items()}
+            losses["events"] += _events(network.event_network(schema), context, targets, mentions)
+    return {layer: torch.stack(parts).sum() for layer, parts in losses.items() if parts}
+
+
+def _binary(logits: Tensor, targets: Tensor) -> Tensor:
+    return binary_cross_entropy_with_logits(logits, targets.to(logits), reduction="sum")
+
+
+def _categorical(logits: Tensor, classes: Sequence[int]) -> Tensor:
+    return cross_entropy(logits, torch.tensor(classes, device=logits.device), reduction="sum")
+
+
+def _with_false(gold: list[Node], guessed: list[Node]) -> list[Node]:
+    """A layer runs on predicted nodes, so it learns from the model's own mistakes too."""
+    return gold + [node for node in guessed if node not in gold][:MOST_FALSE]
+
+
+def _syntax(
+    parser: BiaffineParser,
+    parse: Parse,
+    states: States,
+    trees: dict[int, TreeTarget],
+    inventory: Inventory,
+) -> Tensor:
+    arcs = [(row, word, h + 1) for row, tree in trees.items() for word, h in enumerate(tree.heads)]
+    rows, words, heads = torch.tensor(arcs, device=parse.arcs.device).unbind(1)
+    labels = [inventory.arcs.index(label) for tree in trees.values() for label in tree.labels]
+    tags = [inventory.tags.index(tag) for tree in trees.values() for tag in tree.tags]
+    return (
+        -parse.arcs[rows, words, heads].sum()
+        + _categorical(parser.labels(parse, rows, heads, words), labels)
+        + _categorical(parser.tagger(select(states.words, rows, words)), tags) / 2
+    )
+
+
+def _entities(
+    network: Network, inventory: Inventory, batch: Batch, states: States, examples: Sequence[Example]
+) -> tuple[list[Tensor], Guesses]:
+    views = network.spans.view(states.tokens)
+    is_token = length_mask(batch.token_counts, views.shape[1])
+    losses = []
+    guesses: Guesses = defaultdict(list)
+    for schema, labels in inventory.entities.items():
+        rows = [row for row, example in enumerate(examples) if schema in example.mentions]
+        if not rows:
+            continue
+        gold = {
+            (index, node.first, node.stop - 1, label)
+            for index, row in enumerate(rows)
+            for node, label in examples[row].mentions[schema]
+        }
+        edges = torch.zeros(len(rows), views.shape[1], 2, dtype=torch.bool)
+        for index, first, last, _ in gold:
+            edges[index, first, 0] = edges[index, last, 1] = True
+        edges, visible = edges.to(views.device), is_token[rows]
+        scores = network.spans(views[rows], visible, schema, edges)
+        is_gold = [[(*span, label) in gold for label in labels] for span in scores.spans.tolist()]
+        losses.append(_binary(scores.boundaries[visible], edges[visible]) / 2)
+        losses.append(_binary(scores.logits, torch.tensor(is_gold).view_as(scores.logits)))
+        for row, mentions in zip(rows, scored_mentions(scores, labels, len(rows)), strict=True):
+            guesses[schema, row] = [m.node for m in mentions if m.probability >= LIKELY]
+    return losses, guesses
+
+
+def _relations(
+    classifier: RelationClassifier, context: Context, examples: Sequence[Example], guesses: Guesses
+) -> list[Tensor]:
+    """A pair that several schemas annotate is read once, and its losses are averaged."""
+    position: dict[Pair, int] = {}
+    by_schema: dict[str, list[Pair]] = defaultdict(list)
+    marked: list[list[Node]] = [[] for _ in examples]
+    for row, example in enumerate(examples):
+        for schema, target in example.relations.items():
+            if labels := classifier.schemas.get(schema):
+                marked[row] = target.mentions
+                nodes = _with_false(target.mentions, guesses[schema, row])
+                for pair in candidate_pairs(row, nodes, labels):
+                    position.setdefault(pair, len(position))
+                    by_schema[schema].append(pair)
+    if not position:
+        return []
+    hidden = classifier.reader(classifier.reader.prepare(context, marked), list(position))
+    losses = []
+    for schema, pairs in by_schema.items():
+        classes = [None, *classifier.schemas[schema].types]
+        weights = []
+        for row, head, tail in pairs:
+            relations = examples[row].relations
+            right: Sequence[str | None] = relations[schema].links.get((head, tail), [None])
+            weights.append([(label in right) / len(right) / len(relations) for label in classes])
+        logits = classifier.types[schema](hidden[[position[pair] for pair in pairs]])
+        losses.append(-(logits.log_softmax(1) * logits.new_tensor(weights)).sum())
+    return losses
+
+
+def _events(
+    network: EventNetwork,
+    context: Context,
+    targets: dict[int, EventTarget],
+    mentions: dict[int, list[Node]],
+) -> list[Tensor]:
+    states = network.trigger_states(context)
+    logits = network.trigger_types(states)
+    counts = [n if row in targets else 0 for row, n in enumerate(context.token_counts.tolist())]
+    losses = _triggers(network, states, logits, targets, counts)
+
+    guessed = network.likely_triggers(logits, counts)
+    pairs = []
+    for row, target in targets.items():
+        triggers = _with_false(list(target.triggers), list(guessed[row]))
+        pairs += network.argument_pairs(row, triggers, mentions[row])
+    if not pairs:
+        return losses
+    marked = [targets[row].mentions if row in targets else [] for row in range(len(counts))]
+    reading = network.reader.prepare(context, marked)
+    hidden = network.reader(reading, pairs)
+    roles = [_role_class(network, targets[pair.row], pair) for pair in pairs]
+    losses.append(_categorical(network.role_logits(hidden, pairs), roles))
+
+    themes = [index for index, (row, a, b) in enumerate(pairs) if (a, b) in targets[row].modifiers]
+    if themes:
+        chosen = [pairs[index] for index in themes]
+        flags = torch.tensor([targets[row].modifiers[a, b] for row, a, b in chosen])
+        losses.append(_binary(network.modifier_logits(hidden[themes], states, chosen), flags) / 2)
+    if both := network.theme_pairs(pairs, themes):
+        together = [
+            (pairs[i].source, frozenset((pairs[i].target, pairs[j].target)))
+            in targets[pairs[i].row].together
+            for i, j in both
+        ]
+        grouping = network.grouping_logits(reading, hidden, pairs, both)
+        losses.append(_binary(grouping, torch.tensor(together)))
+    return losses
+
+
+def _role_class(network: EventNetwork, target: EventTarget, pair: Pair) -> int:
+    if pair[1:] not in target.roles:
+        return 0
+    role = target.roles[pair.source, pair.target]
+    if role is None or not network.labels.allows(pair.source.kind, role, pair.target.kind):
+        return IGNORED
+    return 1 + ROLES.index(role)
+
+
+def _triggers(
+    network: EventNetwork,
+    states: Tensor,
+    logits: Tensor,
+    targets: dict[int, EventTarget],
+    counts: list[int],
+) -> list[Tensor]:
+    gold = [(row, *item) for row, target in targets.items() for item in target.triggers.items()]
+    rows, heads = [row for row, _, _ in gold], [node.first for _, node, _ in gold]
+    is_trigger = torch.zeros_like(logits)
+    is_trigger[rows, heads, [network.labels.types.index(node.kind) for _, node, _ in gold]] = 1
+    visible = length_mask(torch.tensor(counts, device=logits.device), logits.shape[1])
+    losses = [_binary(logits[visible], is_trigger[visible])]
+    if gold:
+        reach = [n for _, node, (a, b) in gold for n in (node.first - a, b - node.stop)]
+        extents = network.trigger_extents(states[rows, heads]).view(-1, EXTENTS)
+        losses.append(_categorical(extents, [min(n, EXTENTS - 1) for n in reach]) / 2)
+    return losses
