@@ -35,6 +35,7 @@ setup(
     ],
     extras_require={
         "train": TRAIN,
+        "benchmarks": [*TRAIN, "nltk", "pysbd", "syntok"],
         "dev": [
             *TRAIN,
             "build",

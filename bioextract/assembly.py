@@ -41,7 +41,9 @@ class Findings:
         return sorted({mention.node for mention in self.mentions if mention.probability >= floor})
 
 
-def assemble(document: Document, split: Segmentation, findings: list[Findings], plan: Plan) -> Document:
+def assemble(
+    document: Document, split: Segmentation, findings: list[Findings], plan: Plan
+) -> Document:
     """`document` holds the text, and the given entities if there are any."""
     if document.deleted:
         return document
@@ -66,9 +68,13 @@ def assemble(document: Document, split: Segmentation, findings: list[Findings], 
                 if mention.probability == probabilities[mention.node]:
                     ids[mention.node] = entities[-1].id
         for head, tail, label, probability in found.links:
-            score = plan.relation_scale.score(probability * probabilities[head] * probabilities[tail])
+            score = plan.relation_scale.score(
+                probability * probabilities[head] * probabilities[tail]
+            )
             if score >= plan.relation_scale.threshold and head in ids and tail in ids:
-                relations.append(Relation(next(relation_ids), label, ids[head], ids[tail], score=score))
+                relations.append(
+                    Relation(next(relation_ids), label, ids[head], ids[tail], score=score)
+                )
         events += _events(construct(found.graph, probabilities), part, ids, event_ids, plan)
 
     if "entities" not in plan.layers:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 Span = tuple[int, int]
@@ -149,7 +150,7 @@ def _syntax_fault(syntax: Syntax | None) -> str | None:
     if syntax is None:
         return None
     count = len(syntax.words)
-    if any(a[1] > b[0] for a, b in zip(syntax.words, syntax.words[1:], strict=False)):
+    if any(a[1] > b[0] for a, b in pairwise(syntax.words)):
         return "the words overlap or are out of order"
     if syntax.tags and len(syntax.tags) != count:
         return f"there are {len(syntax.tags)} tags for {count} words"

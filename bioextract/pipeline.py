@@ -135,7 +135,9 @@ class Pipeline:
         assert parser is not None
         for layer, arcs in (("tree", best_tree(parser, parse)), ("forest", forest)):
             for row, head, dependent, label, p in zip(*(c.tolist() for c in arcs), strict=True):
-                getattr(rows[row], layer).append(Arc(head, dependent, self.inventory.arcs[label], p))
+                getattr(rows[row], layer).append(
+                    Arc(head, dependent, self.inventory.arcs[label], p)
+                )
         tags = parser.tagger(states.words).argmax(-1).tolist()
         for found, indices in zip(rows, tags, strict=True):
             found.tags = [self.inventory.tags[index] for index in indices[: len(found.tree)]]

@@ -7,8 +7,8 @@ from typing import Any
 import click
 
 from bioextract import __version__
+from bioextract.cli import convert, models, run, score, train
 from bioextract.cli.terminal import printable
-from bioextract.cli.train import train
 from bioextract.errors import BioextractError, UsageError
 
 INTERRUPTED = 130
@@ -42,5 +42,5 @@ def main() -> None:
     """
 
 
-for command in (train,):
+for command in (run.run, score.score, convert.convert, train.train, models.models):
     main.add_command(command)

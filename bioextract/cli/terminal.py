@@ -1,8 +1,7 @@
 """Messages for people. They go to stderr, and a document's text in them stays text."""
 
 import re
-
-import click
+import sys
 
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
@@ -14,7 +13,7 @@ def printable(text: str) -> str:
 
 
 def say(message: str) -> None:
-    click.echo(printable(message), err=True)
+    print(printable(message), file=sys.stderr, flush=True)  # a progress bar redirects sys.stderr
 
 
 def warn(message: str) -> None:

@@ -7,11 +7,8 @@ from pathlib import Path
 
 import click
 
-from bioextract.allocator import keep_freed_memory
-from bioextract.card import find_recipe
 from bioextract.cli import options
 from bioextract.cli.terminal import say
-from bioextract.training.recipe import load_recipe
 
 REPORT_SECONDS = 60
 
@@ -74,7 +71,11 @@ def train(recipe: str, data: Path, output: Path, device: str, checkpoint_every: 
     RECIPE is a TOML file that names the corpora, the encoder and the layers, or the name of a
     shipped recipe, such as en. Run the same command again to resume after a kill.
     """
-    plan = load_recipe(find_recipe(recipe))
+    from bioextract.allocator import keep_freed_memory
+    from bioextract.card import find_recipe
+    from bioextract.training.recipe import load_recipe
+
+    plan = load_recipe(find_recipe(recipe))  # a mistake in it is reported before torch loads
 
     from bioextract.encoders.precision import find_device
     from bioextract.training import trainer

@@ -65,7 +65,7 @@ def length_mask(counts: Tensor, size: int) -> Tensor:
 
 
 def batches_by_length(lengths: Sequence[int], budget: int) -> list[list[int]]:
-    """Indices grouped by similar length, each group within `budget` once padded. Ties keep order."""
+    """Indices grouped by length, each group within `budget` once padded. Ties keep order."""
     batches: list[list[int]] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         if not batches or (len(batches[-1]) + 1) * lengths[index] > budget:

@@ -36,7 +36,9 @@ def load_pretrained(source: str | Path) -> tuple[TransformerConfig, Transformer,
     try:
         import transformers
     except ImportError as error:
-        raise BioextractError("training needs the extra: pip install 'bioextract[train]'") from error
+        raise BioextractError(
+            "training needs the extra: pip install 'bioextract[train]'"
+        ) from error
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:
@@ -60,7 +62,9 @@ def load_pretrained(source: str | Path) -> tuple[TransformerConfig, Transformer,
         epsilon=getattr(model.config, "layer_norm_eps", 1e-12),
     )
     if config.positions < MOST_TOKENS + 2:
-        raise BioextractError(f"{source} reads {config.positions} pieces; {MOST_TOKENS + 2} are needed")
+        raise BioextractError(
+            f"{source} reads {config.positions} pieces; {MOST_TOKENS + 2} are needed"
+        )
     encoder = Transformer(config)
     encoder.load_state_dict(encoder.state_dict() | weights)
     return config, encoder, tokenizer

@@ -35,7 +35,9 @@ def scored_mentions(scores: SpanScores, labels: Sequence[str], batch: int) -> li
     mentions: list[list[Mention]] = [[] for _ in range(batch)]
     columns = scores.spans[span].tolist(), label.tolist(), probabilities[span, label].tolist()
     for (row, first, last), index, probability in zip(*columns, strict=True):
-        mentions[row].append(Mention(Node(first, last + 1, kinds[index]), labels[index], probability))
+        mentions[row].append(
+            Mention(Node(first, last + 1, kinds[index]), labels[index], probability)
+        )
     return mentions
 
 

@@ -22,7 +22,7 @@ ThemePair = tuple[int, int]  # two indices into the argument pairs of one trigge
 
 
 class EventNetwork(nn.Module):
-    """A trigger is scored at its head token, with a sigmoid per type: one word may start several."""
+    """Triggers are scored at their head token, by a sigmoid per type: a word may start several."""
 
     def __init__(self, width: int, labels: EventLabels) -> None:
         super().__init__()
@@ -51,7 +51,9 @@ class EventNetwork(nn.Module):
                 triggers[row][Node(token, token + 1, types[kind])] = probability
         return triggers
 
-    def argument_pairs(self, row: int, triggers: list[Node], mentions: Sequence[Node]) -> list[Pair]:
+    def argument_pairs(
+        self, row: int, triggers: list[Node], mentions: Sequence[Node]
+    ) -> list[Pair]:
         return nearest(
             [
                 Pair(row, trigger, filler)
@@ -65,7 +67,8 @@ class EventNetwork(nn.Module):
     def role_logits(self, hidden: Tensor, pairs: Sequence[Pair]) -> Tensor:
         """[pairs, 1 + roles]; a role that the training data never gave such a filler is barred."""
         allowed = [
-            [True, *(self.labels.allows(a.kind, role, b.kind) for role in ROLES)] for _, a, b in pairs
+            [True, *(self.labels.allows(a.kind, role, b.kind) for role in ROLES)]
+            for _, a, b in pairs
         ]
         logits: Tensor = self.roles(hidden)
         return logits.masked_fill(~torch.tensor(allowed, device=hidden.device), -1e9)
@@ -130,7 +133,9 @@ class EventNetwork(nn.Module):
         hidden = self.reader(reading, pairs)
         roles = self.role_logits(hidden, pairs).softmax(1)[:, 1:].tolist()
         modifiers = self.modifier_logits(hidden, states, pairs).sigmoid().tolist()
-        for (row, trigger, filler), (theme, cause), flags in zip(pairs, roles, modifiers, strict=True):
+        for (row, trigger, filler), (theme, cause), flags in zip(
+            pairs, roles, modifiers, strict=True
+        ):
             if max(theme, cause) >= FLOOR:
                 role = "Theme" if theme >= cause else "Cause"
                 graphs[row].edges.append(Edge(trigger, filler, role, max(theme, cause), *flags))

@@ -25,20 +25,31 @@ _RELATION_LINE = re.compile(rb".*\tArg[12]:\S+\s*\tArg[12]:")
 _KNOWN = "JSONL, standoff (.txt, .a1, .a2), ChemProt or DrugProt tables, CoNLL-U and GENIA term XML"
 
 
-def read(paths: Iterable[Path], layers: Collection[str] = LAYERS) -> Iterator[Record]:
+def read(
+    paths: Iterable[Path], layers: Collection[str] = LAYERS, allow_bare: bool = False
+) -> Iterator[Record]:
     """Every record of the inputs, in order. Annotations outside `layers` may be left unread."""
+    seen: set[Path] = set()  # `dir/*` names each standoff document three times
     for path in paths:
-        if path.is_dir():
-            yield from _read_folder(path, layers)
-        elif path != STDIN and not path.exists():
+        if path != STDIN and not path.exists():
             raise BioextractError(f"{path} does not exist")
-        else:
-            yield from _read_file(path, layers)
+        if path.suffix in standoff.SUFFIXES:
+            if path.with_suffix("") in seen:
+                continue
+            seen.add(path.with_suffix(""))
+        for record in (_read_folder if path.is_dir() else _read_file)(path, layers):
+            if isinstance(record, Document) and record.bare and not allow_bare:
+                cause = f"the annotations of {record.id} come without their text or their entities"
+                yield Rejected(source_name(path), None, cause)
+            else:
+                yield record
 
 
-def read_strictly(paths: Iterable[Path], layers: Collection[str] = LAYERS) -> Iterator[Document]:
+def read_strictly(
+    paths: Iterable[Path], layers: Collection[str] = LAYERS, allow_bare: bool = False
+) -> Iterator[Document]:
     """The documents of the inputs, for work that one bad record would falsify."""
-    for record in read(paths, layers):
+    for record in read(paths, layers, allow_bare):
         if isinstance(record, Rejected):
             raise BioextractError(str(record))
         yield record

@@ -1,17 +1,21 @@
 """BioNLP standoff: ID.txt, ID.a1 (the entities) and ID.a2 (events and relations)."""
 
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 from pathlib import Path
+from typing import Any
+from urllib.parse import unquote
 
 from bioextract.document import Argument, Document, Entity, Event, Relation, Span, Trigger
 from bioextract.errors import RecordError
 from bioextract.formats.records import (
     LocatedError,
     Record,
+    Rejected,
     checked,
     decode,
     mention_text,
@@ -20,6 +24,7 @@ from bioextract.formats.records import (
 )
 
 SUFFIXES = (".txt", ".a1", ".a2")
+LONGEST_STEM = 200  # bytes
 _FLAGS = {"Negation": "negated", "Speculation": "speculated"}
 
 
@@ -41,7 +46,10 @@ def read(files: Iterable[Path], layers: Iterable[str]) -> Iterator[Record]:
         txt, a1, a2 = (base.with_name(base.name + suffix) for suffix in SUFFIXES)
         wanted = [a1] * ("entities" in layers) + [a2] * bool({"relations", "events"} & layers)
         present = [path for path in wanted if path.exists()]
-        yield checked(partial(_document, txt, present), present[-1] if present else txt)
+        if wanted and not present and (brat := txt.with_suffix(".ann")).exists():
+            yield Rejected(str(brat), None, "brat's .ann is not read; split it into .a1 and .a2")
+        else:
+            yield checked(partial(_document, txt, present), present[-1] if present else txt)
 
 
 def _document(txt: Path, files: list[Path]) -> Document:
@@ -63,9 +71,9 @@ def _document(txt: Path, files: list[Path]) -> Document:
     events = _events(found)
     triggers = {event.trigger.id for event in events}
     entities = tuple(span for span in found.spans if span.id not in triggers)
-    relations = tuple(replace(r, **_flags(r.id, found)) for r in found.relations)  # type: ignore[arg-type]
+    relations = tuple(replace(r, **_flags(r.id, found)) for r in found.relations)
     return Document(
-        txt.stem,
+        unquote(txt.stem),
         text or "",
         entities=entities if has_a1 or entities else None,
         relations=relations or None,
@@ -125,7 +133,7 @@ def _check_quote(name: str, quote: str, text: str, parts: tuple[Span, ...]) -> N
         raise RecordError(f"{name} says {quote!r}, but its offsets give {actual!r}")
 
 
-def _flags(name: str, found: _Annotations) -> dict[str, bool]:
+def _flags(name: str, found: _Annotations) -> dict[str, Any]:
     return {flag: (name, flag) in found.flags for flag in _FLAGS.values()}
 
 
@@ -135,10 +143,17 @@ def _events(found: _Annotations) -> tuple[Event, ...]:
     for name, kind, trigger, args in found.events:
         if trigger not in spans:
             raise RecordError(f"{name} refers to the trigger {trigger}, which is not defined")
-        span, flags = spans[trigger], _flags(name, found)
-        where = Trigger(span.start, span.end, trigger)
-        events.append(Event(name, kind, where, args, flags["negated"], flags["speculated"]))
+        where = Trigger(spans[trigger].start, spans[trigger].end, trigger)
+        events.append(Event(name, kind, where, args, **_flags(name, found)))
     return tuple(events)
+
+
+def file_stem(name: str) -> str:
+    """An id as a file name that stays in its folder. The reader undoes the escapes."""
+    stem = re.sub(r'^\.|[\x00-\x1f\x7f/\\%<>"|?*]', lambda match: f"%{ord(match[0]):02X}", name)
+    if len(data := stem.encode()) > LONGEST_STEM:
+        return f"{data[:LONGEST_STEM].decode(errors='ignore')}~{zlib.crc32(data):08x}"
+    return stem
 
 
 def render(document: Document) -> dict[str, str]:

@@ -19,7 +19,12 @@ class Link(NamedTuple):
 
 def candidate_pairs(row: int, nodes: Sequence[Node], labels: RelationLabels) -> list[Pair]:
     return nearest(
-        [Pair(row, a, b) for a in nodes for b in nodes if a != b and [a.kind, b.kind] in labels.pairs]
+        [
+            Pair(row, a, b)
+            for a in nodes
+            for b in nodes
+            if a != b and [a.kind, b.kind] in labels.pairs
+        ]
     )
 
 
@@ -42,7 +47,9 @@ class RelationClassifier(nn.Module):
     ) -> list[list[Link]]:
         """For each row, the best type of each pair of its candidates, if above the floor."""
         labels = self.schemas[schema]
-        pairs = [p for row, nodes in enumerate(candidates) for p in candidate_pairs(row, nodes, labels)]
+        pairs = [
+            p for row, nodes in enumerate(candidates) for p in candidate_pairs(row, nodes, labels)
+        ]
         links: list[list[Link]] = [[] for _ in candidates]
         if not pairs:
             return links
@@ -50,5 +57,7 @@ class RelationClassifier(nn.Module):
         best, types = self.types[schema](hidden).softmax(1)[:, 1:].max(1)
         for pair, probability, index in zip(pairs, best.tolist(), types.tolist(), strict=True):
             if probability >= FLOOR:
-                links[pair.row].append(Link(pair.source, pair.target, labels.types[index], probability))
+                links[pair.row].append(
+                    Link(pair.source, pair.target, labels.types[index], probability)
+                )
         return links

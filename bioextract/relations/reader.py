@@ -106,7 +106,9 @@ class PairReader(nn.Module):
         groups = batches_by_length(lengths.tolist(), WINDOW_BUDGET)
         order = torch.tensor([member for group in groups for member in group], device=rows.device)
         read = [
-            self._read(reading, rows[group], spans[group], kinds[group], starts[group], lengths[group])
+            self._read(
+                reading, rows[group], spans[group], kinds[group], starts[group], lengths[group]
+            )
             for group in order.split([len(group) for group in groups])
         ]
         source = span_means(reading.as_source, rows, spans[:, 0], spans[:, 1]).tanh()
@@ -155,7 +157,9 @@ def _forest_features(context: Context, rows: Tensor, spans: Tensor, at: Tensor) 
     """Each position's hops to either node, and how far it lies off the shortest path."""
     ends = spans - spans.new_tensor([0, 1, 0, 1])
     end_words = context.token_word[rows[:, None], ends]  # the first and last word of both nodes
-    to_source, to_target = context.hops[rows[:, None], end_words].unflatten(1, (2, 2)).amin(2).unbind(1)
+    to_source, to_target = (
+        context.hops[rows[:, None], end_words].unflatten(1, (2, 2)).amin(2).unbind(1)
+    )
     through = to_source + to_target  # [pairs, words]
     detour = (through - through.amin(1, keepdim=True)).clamp(max=DETOURS - 1)
     detour = detour.masked_fill((to_source == FAR) | (to_target == FAR), DETOURS)

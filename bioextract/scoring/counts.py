@@ -72,6 +72,9 @@ def compare_sets(predicted: Mapping[Item, float | None], gold: Iterable[Item]) -
         Counter(label for label, _ in items) for items in (gold, predicted, gold & predicted.keys())
     )
     return Tally(
-        {t: Counts(in_gold[t], in_both[t], in_predicted[t], in_both[t]) for t in in_gold | in_predicted},
+        {
+            t: Counts(in_gold[t], in_both[t], in_predicted[t], in_both[t])
+            for t in in_gold | in_predicted
+        },
         [(score, item in gold) for item, score in predicted.items() if score is not None],
     )

@@ -63,7 +63,9 @@ def score(
     pairs = _pair_up(predicted, gold, warnings)
     if schema is not None:
         pairs = [(in_schema(ours, schema), in_schema(theirs, schema)) for ours, theirs in pairs]
-    shared = [layer for layer in _shared_layers(predicted, gold, schema, warnings) if layer in layers]
+    shared = [
+        layer for layer in _shared_layers(predicted, gold, schema, warnings) if layer in layers
+    ]
     if not shared:
         raise BioextractError("the prediction and the gold have no layer in common")
     tallies = {layer: tally_layer(pairs, scorers(matching)[layer]) for layer in shared}
@@ -79,7 +81,9 @@ def _speaks_chemprot(documents: Sequence[Document]) -> bool:
     return bool(labels) and all(label.startswith("CPR:") for label in labels)
 
 
-def _pair_up(predicted: Sequence[Document], gold: Sequence[Document], warnings: list[str]) -> list[Pair]:
+def _pair_up(
+    predicted: Sequence[Document], gold: Sequence[Document], warnings: list[str]
+) -> list[Pair]:
     ours, theirs = _by_id(predicted, "prediction"), _by_id(gold, "gold")
     if not theirs:
         raise BioextractError("the gold holds no document")
@@ -155,13 +159,19 @@ def _shared_layers(
     shared = [layer for layer in in_gold if has(predicted, layer) or not predicted]
     for layer in ("relations", "events"):
         if layer not in shared and layer in in_gold and holds(gold, layer):
-            warnings.append(f"the gold has {layer} and the prediction has none; they are not scored")
+            warnings.append(
+                f"the gold has {layer} and the prediction has none; they are not scored"
+            )
     return shared
 
 
 def _label_warning(layer: str, tally: Tally) -> str | None:
     total = tally.total
-    if total.gold and total.predicted and not any(c.gold and c.predicted for c in tally.types.values()):
+    if (
+        total.gold
+        and total.predicted
+        and not any(c.gold and c.predicted for c in tally.types.values())
+    ):
         return f"the two sides share no type of {layer}; --schema maps both to one set of labels"
     return None
 

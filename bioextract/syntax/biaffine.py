@@ -41,7 +41,9 @@ class BiaffineParser(nn.Module):
         size = words.shape[1]
         rooted = torch.cat([self.root.expand(len(words), 1, -1), words], dim=1)
         views = functional.gelu(self.views(rooted))
-        head, dependent, as_head, as_dependent = views.split([ARC_WIDTH] * 2 + [LABEL_WIDTH] * 2, -1)
+        head, dependent, as_head, as_dependent = views.split(
+            [ARC_WIDTH] * 2 + [LABEL_WIDTH] * 2, -1
+        )
         dependent = dependent[:, 1:]
         scores = self.arc(dependent) @ head.transpose(1, 2) / ARC_WIDTH**0.25
 

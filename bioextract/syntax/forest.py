@@ -37,7 +37,9 @@ def edgewise(parser: BiaffineParser, parse: Parse, gamma: float = GAMMA) -> Fore
     """EDGEWISE: every labelled arc whose probability exceeds gamma."""
     arcs = parse.arcs.exp()
     rows, dependents, heads = ((arcs > gamma) & parse.is_word[..., None]).nonzero().unbind(1)
-    joint = parser.labels(parse, rows, heads, dependents).exp() * arcs[rows, dependents, heads, None]
+    joint = (
+        parser.labels(parse, rows, heads, dependents).exp() * arcs[rows, dependents, heads, None]
+    )
     arc, labels = (joint > gamma).nonzero().unbind(1)
     return Forest(rows[arc], heads[arc] - 1, dependents[arc], labels, joint[arc, labels])
 

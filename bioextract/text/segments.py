@@ -52,7 +52,7 @@ class _Word:
 
 
 def segment(document: Document, unbroken: Iterable[Span] = ()) -> Segmentation:
-    """Split a document; no sentence ends inside a span of `unbroken`. Words that it has are kept."""
+    """No sentence ends inside a span of `unbroken`. A document that has words keeps them."""
     plain = plain_text(document.text)
     if document.syntax is not None and document.syntax.words:
         sentences = _given_words(document, document.syntax.words, plain)

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from itertools import pairwise
 
 from bioextract.document import Span
 from bioextract.text.abbreviations import (
@@ -49,7 +50,7 @@ def split_sentences(text: str) -> list[Span]:
             cuts.add(stop.end())
     edges = [0, *sorted(cuts), len(text)]
     sentences = []
-    for start, end in zip(edges, edges[1:], strict=False):
+    for start, end in pairwise(edges):
         part = text[start:end]
         if part.strip():
             sentences.append((end - len(part.lstrip()), start + len(part.rstrip())))

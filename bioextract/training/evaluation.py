@@ -43,7 +43,9 @@ def evaluate(
     tallies: dict[Task, Tally] = defaultdict(Tally)
     for loaded in corpora:
         sizes = accumulate((len(document.text) for document in loaded.dev), initial=0)
-        gold = [d for d, size in zip(loaded.dev, sizes, strict=False) if size <= (characters or size)]
+        gold = [
+            d for d, size in zip(loaded.dev, sizes, strict=False) if size <= (characters or size)
+        ]
         for request in _requests(model, loaded) if gold else ():
             pipeline = Pipeline(model, make_plan(model.card, request))
             pairs = list(zip(_predict(pipeline, gold), gold, strict=True))

@@ -35,7 +35,9 @@ class RelationTarget:
 class EventTarget:
     mentions: list[Node]
     triggers: dict[Node, Span] = field(default_factory=dict)  # its head token -> all its tokens
-    roles: dict[tuple[Node, Node], str | None] = field(default_factory=dict)  # None: either is right
+    roles: dict[tuple[Node, Node], str | None] = field(
+        default_factory=dict
+    )  # None: either is right
     modifiers: dict[tuple[Node, Node], tuple[bool, bool]] = field(default_factory=dict)
     together: set[tuple[Node, frozenset[Node]]] = field(default_factory=set)
 

@@ -25,7 +25,11 @@ Guesses = dict[tuple[str, int], list[Node]]  # (schema, row) -> the mentions tha
 
 
 def layer_losses(
-    network: Network, inventory: Inventory, batch: Batch, states: States, examples: Sequence[Example]
+    network: Network,
+    inventory: Inventory,
+    batch: Batch,
+    states: States,
+    examples: Sequence[Example],
 ) -> dict[str, Tensor]:
     losses: dict[str, list[Tensor]] = defaultdict(list)
     parse, forest = network.parse(batch, states)
@@ -79,7 +83,11 @@ def _syntax(
 
 
 def _entities(
-    network: Network, inventory: Inventory, batch: Batch, states: States, examples: Sequence[Example]
+    network: Network,
+    inventory: Inventory,
+    batch: Batch,
+    states: States,
+    examples: Sequence[Example],
 ) -> tuple[list[Tensor], Guesses]:
     views = network.spans.view(states.tokens)
     is_token = length_mask(batch.token_counts, views.shape[1])

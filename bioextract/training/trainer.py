@@ -63,7 +63,9 @@ def train(
 def _describe(loaded: LoadedCorpus) -> str:
     line = f"{loaded.corpus.name}: {_count(loaded)} documents to train on"
     line += f"; {loaded.dropped:,} dropped, since they are in a dev or reported split"
-    return line + (f"; {loaded.thinned:,} lose some layers for that reason" if loaded.thinned else "")
+    return line + (
+        f"; {loaded.thinned:,} lose some layers for that reason" if loaded.thinned else ""
+    )
 
 
 def _count(loaded: LoadedCorpus) -> int:
@@ -125,7 +127,9 @@ def _fit(
     steps = sum(map(len, epochs))
     learner = Learner(model, schedule, steps, device)
     resumed = restore_checkpoint(work, model.network, learner.optimizer, steps)
-    progress.say(f"{len(examples):,} sentences, {sum(lengths):,} pieces, {steps:,} steps on {device}")
+    progress.say(
+        f"{len(examples):,} sentences, {sum(lengths):,} pieces, {steps:,} steps on {device}"
+    )
     if resumed:
         progress.say(f"Resuming after step {resumed:,}")
     gc.freeze()  # the collector would walk all the examples again and again
@@ -136,7 +140,9 @@ def _fit(
             step += 1
             if step <= resumed:
                 continue
-            losses = learner.learn(step - 1, [examples[i] for i in batch], [pieces[i] for i in batch])
+            losses = learner.learn(
+                step - 1, [examples[i] for i in batch], [pieces[i] for i in batch]
+            )
             progress.step(step, steps, sum(lengths[index] for index in batch), losses)
             if time.monotonic() - saved >= checkpoint_seconds or batch is batches[-1]:
                 save_checkpoint(work, model.network, learner.optimizer, step, steps)

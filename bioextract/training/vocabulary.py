@@ -89,7 +89,9 @@ def skip_gram_vectors(tokenizer: Tokenizer, texts: Sequence[str], width: int, se
     return vectors
 
 
-def grown_table(table: Tensor, stock: Tokenizer, grown: Tokenizer, vectors: Tensor | None) -> Tensor:
+def grown_table(
+    table: Tensor, stock: Tokenizer, grown: Tokenizer, vectors: Tensor | None
+) -> Tensor:
     """Embeddings for the added words: between their old pieces and their skip-gram neighbours."""
     known = stock.get_vocab_size()
     words = [grown.id_to_token(index) for index in range(known, grown.get_vocab_size())]

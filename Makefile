@@ -1,0 +1,50 @@
+PYTHON ?= python3
+VENV ?= .venv
+DATA ?= ../shared
+TORCH = 2.13.0
+
+BIN = $(VENV)/bin
+PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
+
+.PHONY: demo test man accuracy speed
+
+demo: $(VENV)/.run
+	@$(BIN)/bioextract run examples/abstracts.jsonl
+
+test: $(VENV)/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/pytest
+
+man: $(VENV)/.dev
+	$(BIN)/python man/generate.py
+
+accuracy: $(VENV)/.benchmarks
+	$(BIN)/python -m benchmarks.accuracy --data $(DATA)
+
+speed: $(VENV)/.benchmarks
+	$(BIN)/python -m benchmarks.speed --data $(DATA)
+
+# Set-up talks on stderr, so that `make demo > out.jsonl` holds the data alone.
+# On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, take the CPU build: from pip's
+# own sources if they have it, and from PyTorch's index otherwise.
+$(VENV)/.torch:
+	@$(PYTHON) -c 'import sys; sys.exit("bioextract needs Python 3.11 or later" if sys.version_info < (3, 11) else 0)'
+	@echo "Setting up $(VENV); this happens once" >&2
+	@$(PYTHON) -m venv $(VENV)
+	@if [ "$$(uname)" != Linux ] || nvidia-smi -L >/dev/null 2>&1; then \
+		$(PIP) torch==$(TORCH); \
+	else \
+		$(PIP) torch==$(TORCH)+cpu 2>/dev/null || \
+		$(PIP) torch==$(TORCH) --index-url https://download.pytorch.org/whl/cpu; \
+	fi >&2
+	@touch $@
+
+$(VENV)/.run: setup.py $(VENV)/.torch
+	@$(PIP) -e . >&2
+	@touch $@
+
+$(VENV)/.dev $(VENV)/.benchmarks: $(VENV)/.%: setup.py $(VENV)/.torch
+	$(PIP) -e ".[$*]"
+	@touch $@

@@ -1,0 +1,112 @@
+"""bioextract run"""
+
+import sys
+from contextlib import closing
+from pathlib import Path
+
+import click
+
+from bioextract.cli import options
+from bioextract.cli.delivery import deliver, finish
+from bioextract.cli.terminal import warn
+
+
+@click.command()
+@click.argument("inputs", metavar="[INPUT]...", nargs=-1, type=options.input_path)
+@click.option(
+    "--layers",
+    metavar="LIST",
+    callback=options.parse_layers,
+    help="A comma-separated subset of entities, relations, events and syntax. "
+    "Default: all but syntax. The mentions that a layer refers to are always written.",
+)
+@click.option(
+    "--threshold",
+    "thresholds",
+    metavar="[LAYER=]P",
+    multiple=True,
+    callback=options.parse_thresholds,
+    help="Keep what scores at least P; may be repeated. Default: each layer's best F1 on dev.",
+)
+@click.option(
+    "--model", default="en", show_default=True, help="A shipped model's name, or a model's folder."
+)
+@click.option(
+    "--schema",
+    metavar="NAME",
+    help="Answer in one corpus's labels and boundaries; en has chemprot, drugprot, ge and genia. "
+    "Default: the merged inventory.",
+)
+@click.option(
+    "--given-entities",
+    is_flag=True,
+    help="Use the input's entities, under their own ids, and predict none.",
+)
+@click.option(
+    "-j",
+    "--jobs",
+    metavar="N",
+    type=click.IntRange(min=1),
+    help="Workers on the CPU, of one thread each. Default: the cores that this process may use.",
+)
+@options.device
+@click.option(
+    "--dtype",
+    type=click.Choice(["auto", "int8", "bf16", "fp32"]),
+    default="auto",
+    show_default=True,
+    help="The encoder's precision; auto takes the fastest that the processor has.",
+)
+@options.output_format
+@options.output
+@options.force
+def run(
+    inputs: tuple[Path, ...],
+    layers: frozenset[str] | None,
+    thresholds: dict[str, float],
+    model: str,
+    schema: str | None,
+    given_entities: bool,
+    jobs: int | None,
+    device: str,
+    dtype: str,
+    output_format: str,
+    output: Path | None,
+    force: bool,
+) -> None:
+    """Annotate files, folders or stdin.
+
+    An INPUT is JSONL (with id and text, or pmid, title and abstract), a text file, standoff,
+    ChemProt or DrugProt tables, CoNLL-U or GENIA term XML. Output keeps the input's order.
+    """
+    from joblib import cpu_count
+
+    from bioextract.batch.annotation import Job, annotate, settle_device
+    from bioextract.card import find_model, read_card
+    from bioextract.formats.reading import read
+    from bioextract.formats.records import STDIN
+    from bioextract.formats.writing import open_writer
+    from bioextract.plan import Request, make_plan
+
+    if not inputs and sys.stdin.isatty():
+        raise click.UsageError("name an INPUT, or pipe JSONL in")
+    folder = find_model(model)
+    plan = make_plan(read_card(folder), Request(layers, schema, given_entities, thresholds))
+    if "syntax" in plan.layers and output_format == "standoff":
+        raise click.UsageError("standoff cannot hold the syntax layer; use --format jsonl")
+    job = Job(folder, plan, settle_device(device), dtype, output_format)
+    inputs = inputs or (STDIN,)
+    records = read(inputs, ["syntax", "entities"] if given_entities else ["syntax"])
+    with (
+        open_writer(output_format, output, inputs, force) as writer,
+        closing(annotate(records, job, jobs or cpu_count())) as results,
+    ):
+        totals = deliver(results, writer)
+    if (
+        given_entities
+        and "entities" in plan.layers
+        and totals["documents"]
+        and not totals["entities"]
+    ):
+        warn("--given-entities found no entity in the input")
+    finish(totals)
