@@ -45,6 +45,7 @@ setup(
             "mypy",
             "pytest",
             "ruff",
+            "setuptools>=77",
             "types-ujson",
         ],
     },

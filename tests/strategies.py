@@ -1,0 +1,55 @@
+"""Random consistent documents."""
+
+from hypothesis import strategies as st
+
+from bioextract.document import Argument, Document, Entity, Event, Relation, Trigger
+
+FRAGMENTS = [
+    *["IL-2", "p53", "cells", "The", "e.g.", "E.", "Fig.", "1.5", "α", "белок", "😀", "e\u0301"],
+    *["<i>", "</i>", "<sup>", "<p>", "&lt;", "&amp;", "&nope;", "&#x200b;", "-LSB-", "[SEP]", "'s"],
+    *" \n\t\r.,;:?()[]\"'-/%=<>\\\xa0\u200b\u2028\x85\ufeff\x00\x1c",
+]
+texts = st.lists(st.sampled_from(FRAGMENTS) | st.just(" "), max_size=40).map("".join) | st.text()
+labels = st.sampled_from(["Protein", "Binding", "CPR:4", "Ген"])
+
+
+@st.composite
+def documents(draw, scored=False):
+    text = draw(texts.filter(lambda text: len(text) > 3))
+    scores = st.none() | st.floats(0, 1) if scored else st.none()
+
+    def points(count):
+        found = st.sets(st.integers(0, len(text)), min_size=count, max_size=count)
+        return sorted(draw(found))
+
+    entities = []
+    for number in range(1, draw(st.integers(1, 4)) + 1):
+        edges = points(draw(st.sampled_from([2, 4])))
+        parts = tuple(zip(edges[::2], edges[1::2], strict=True)) if len(edges) > 2 else ()
+        entities.append(
+            Entity(f"T{number}", draw(labels), edges[0], edges[-1], draw(scores), parts)
+        )
+    names = [entity.id for entity in entities]
+
+    def flags():
+        return draw(st.booleans()), draw(st.booleans()), draw(scores)
+
+    relations = [
+        Relation(f"R{n}", draw(labels), *(draw(st.sampled_from(names)) for _ in "ab"), *flags())
+        for n in range(1, draw(st.integers(1, 3)) + 1)
+    ]
+    events = []
+    for number in range(1, draw(st.integers(1, 4)) + 1):
+        fillers = st.sampled_from(names + [event.id for event in events])
+        roles = draw(st.lists(st.sampled_from(["Theme", "Theme2", "Cause"]), unique=True))
+        args = tuple(Argument(role, draw(fillers)) for role in roles)
+        trigger = Trigger(*points(2), f"T{number + 10}")
+        events.append(Event(f"E{number}", draw(labels), trigger, args, *flags()))
+    return Document(
+        draw(st.sampled_from(["1", "a.b", "../x", "50%", "a b", ".hidden", "док"])),
+        text,
+        entities=tuple(entities),
+        relations=tuple(relations),
+        events=tuple(events),
+        equivalences=(tuple(names[:2]),) if len(names) > 1 else (),
+    )

@@ -1,0 +1,144 @@
+"""The shipped model, on sentences that any working model gets right."""
+
+from dataclasses import replace
+from itertools import pairwise
+
+import pytest
+import torch
+from hypothesis import given, settings
+
+from bioextract.card import find_model
+from bioextract.document import LAYERS, ROOT, Document, Entity, find_fault
+from bioextract.encoders.precision import choose_dtype, lower_precision
+from bioextract.errors import UsageError
+from bioextract.formats.reading import read_strictly
+from bioextract.model import load_model
+from bioextract.pipeline import Pipeline
+from bioextract.plan import Request, make_plan
+from tests.shell import EXAMPLES
+from tests.shell import ROOT as CHECKOUT
+from tests.strategies import texts
+
+DOCUMENTS = list(read_strictly([EXAMPLES]))
+
+
+@pytest.fixture(scope="module")
+def model():
+    return load_model(find_model("en"))
+
+
+def annotate(model, documents, **request):
+    return Pipeline(model, make_plan(model.card, Request(**request)))(documents)
+
+
+def claims(document):
+    """Each prediction in words, without its id, mapped to its score."""
+    words = {e.id: f"{e.type}:{document.text[e.start : e.end]}" for e in document.entities}
+    found = {(words[e.id], e.start): e.score for e in document.entities}
+    starts = {e.id: e.start for e in document.entities}
+    for r in document.relations or ():
+        claim = f"{r.type}({words[r.head]}, {words[r.tail]})"
+        found[claim, starts[r.head], starts[r.tail]] = r.score
+    for e in document.events or ():
+        args = ", ".join(f"{role}={words[ref]}" for role, ref in e.args)
+        words[e.id] = f"{'not ' * e.negated}{e.type}({args})"
+        starts[e.id] = (e.trigger, *(starts[ref] for _, ref in e.args))
+        found[words[e.id], starts[e.id]] = e.score
+    return found
+
+
+def said(model, text, **request):
+    (document,) = annotate(model, [Document("1", text)], **request)
+    return {claim[0] for claim in claims(document)}
+
+
+def test_relations_nested_mentions_and_nested_events_are_found(model):
+    assert "INHIBITOR(Chemical:Imatinib, Gene:ABL1)" in said(model, "Imatinib inhibits ABL1.")
+    assert {"Gene:IL-2", "DNA:IL-2 promoter"} <= said(model, "NFAT binds to the IL-2 promoter.")
+    nested = "Positive_regulation(Theme=Phosphorylation(Theme=Gene:STAT6), Cause=Gene:IL-4)"
+    assert nested in said(model, "IL-4 induces the phosphorylation of STAT6 in B cells.")
+
+
+def test_a_denied_event_is_flagged(model):
+    found = said(model, "CD19 was not expressed in these cells.")
+    assert "not Gene_expression(Theme=Gene:CD19)" in found
+
+
+def test_a_schema_answers_in_its_own_labels(model):
+    found = said(model, "Imatinib inhibits ABL1.", schema="chemprot")
+    assert "CPR:4(CHEMICAL:Imatinib, GENE:ABL1)" in found
+    with pytest.raises(UsageError, match="the schema chemprot has no events layer"):
+        said(model, "", schema="chemprot", layers=frozenset(["events"]))
+
+
+@pytest.mark.parametrize("layers", [["entities"], ["relations"], ["events"], LAYERS[:3]])
+def test_raising_a_threshold_only_removes_and_nothing_dangles(model, layers):
+    found = []
+    for threshold in (0, 0.3, 0.8, 1):
+        documents = annotate(model, DOCUMENTS, thresholds=dict.fromkeys(layers, threshold))
+        assert [find_fault(document) for document in documents] == [None] * len(documents)
+        scores = [x.score for d in documents for layer in layers for x in getattr(d, layer)]
+        assert min(scores, default=1) >= threshold
+        found.append({(d.id, *item) for d in documents for item in claims(d).items()})
+    assert all(low >= high for low, high in pairwise(found)) and found[0] > found[-1]
+
+
+def test_one_layer_gives_the_same_predictions_with_just_the_mentions_it_needs(model):
+    (whole,) = annotate(model, DOCUMENTS[:1])
+    (part,) = annotate(model, DOCUMENTS[:1], layers=frozenset(["relations"]))
+    assert part.events is None and part.relations == whole.relations != ()
+    assert {e.id for e in part.entities} == {x for r in part.relations for x in (r.head, r.tail)}
+
+
+def test_given_entities_keep_their_ids_and_none_is_added(model):
+    entities = (Entity("R1", "CHEMICAL", 0, 8), Entity("g", "GENE-Y", 18, 22))
+    source = Document("1", "Imatinib inhibits ABL1 and KIT.", entities=entities)
+    (document,) = annotate(model, [source], given_entities=True)
+    assert document.entities == tuple(replace(entity, score=1.0) for entity in entities)
+    assert [(r.id, r.head, r.tail) for r in document.relations] == [("R2", "R1", "g")]
+
+
+def test_syntax_gives_a_tree_for_each_sentence_and_a_forest(model):
+    source = Document("1", "Imatinib inhibits ABL1. The cells die.")
+    (document,) = annotate(model, [source], layers=frozenset(["syntax"]))
+    syntax = document.syntax
+    assert document.entities is None and syntax.tags[4:7] == ("DT", "NNS", "VBP")
+    assert [arc.head for arc in syntax.tree] == [1, ROOT, 1, 1, 5, 6, ROOT, 6]
+    assert min(arc.probability for arc in syntax.forest) >= 0.2
+    assert {arc for arc in syntax.tree if arc.probability > 0.21} <= set(syntax.forest)
+
+
+def test_a_document_does_not_depend_on_its_neighbours(model):
+    for source, together in zip(DOCUMENTS, annotate(model, DOCUMENTS), strict=True):
+        assert claims(annotate(model, [source])[0]) == pytest.approx(claims(together), abs=2e-3)
+
+
+@settings(max_examples=40)
+@given(texts)
+def test_any_text_gives_a_consistent_document(model, text):
+    everything = {"layers": frozenset(LAYERS), "thresholds": dict.fromkeys(LAYERS, 0)}
+    (document,) = annotate(model, [Document("1", text)], **everything)
+    assert document.text == text and find_fault(document) is None
+
+
+def test_the_hard_texts_give_consistent_documents(model):
+    sources = list(read_strictly([CHECKOUT / "tests/data/hard-texts.jsonl"]))
+    documents = annotate(model, sources, layers=frozenset(LAYERS))
+    assert [find_fault(document) for document in documents] == [None] * len(sources)
+
+
+@pytest.mark.parametrize(
+    ("device", "dtype"), [("cpu", "int8"), ("cpu", "bf16"), ("cuda", "fp32"), ("cuda", "bf16")]
+)
+def test_other_devices_and_precisions_agree_on_confident_predictions(model, device, dtype):
+    if device == "cuda" and not torch.cuda.is_available():
+        pytest.skip("needs CUDA")
+    try:
+        choose_dtype(dtype, torch.device(device))
+    except UsageError as error:
+        pytest.skip(str(error))
+    lowered = load_model(find_model("en"))
+    lower_precision(lowered.network.to(device).encoder, dtype)
+    results = (annotate(m, DOCUMENTS, layers=frozenset(LAYERS)) for m in (model, lowered))
+    for exact, close in zip(*results, strict=True):
+        assert {c for c, score in claims(exact).items() if score > 0.8} <= claims(close).keys()
