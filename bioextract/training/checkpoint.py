@@ -39,16 +39,18 @@ def claim_work_folder(output: Path, recipe: Recipe) -> Path:
 
 
 def _learning_part(recipe: Recipe) -> dict[str, object]:
-    """The recipe without its prose and defaults, which may change in the middle of a run."""
+    """The recipe without the parts that may change in the middle of a run."""
     parts = asdict(recipe)
-    del parts["description"], parts["default"], parts["training"]["dev_characters"]
+    del parts["description"], parts["default"]
+    for key in ("epochs", "lanes", "dev_characters"):
+        del parts["training"][key]
     for corpus in parts["corpus"]:
         del corpus["terms"], corpus["citation"]
     return parts
 
 
 def save_checkpoint(
-    work: Path, network: nn.Module, optimizer: torch.optim.Optimizer, step: int, steps: int
+    work: Path, network: nn.Module, optimizer: torch.optim.Optimizer, step: int, pieces: int
 ) -> None:
     tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
     for index, state in optimizer.state_dict()["state"].items():
@@ -57,20 +59,20 @@ def save_checkpoint(
     partial = work / f"{_STATE}.partial"
     # Copies, since an LSTM on a GPU keeps all its weights in one block of memory.
     copies = {name: tensor.to("cpu", copy=True) for name, tensor in tensors.items()}
-    save_file(copies, partial, {"step": str(step), "steps": str(steps)})
+    save_file(copies, partial, {"step": str(step), "pieces": str(pieces)})
     partial.replace(work / _STATE)
 
 
 def restore_checkpoint(
-    work: Path, network: nn.Module, optimizer: torch.optim.Optimizer, steps: int
+    work: Path, network: nn.Module, optimizer: torch.optim.Optimizer, pieces: int
 ) -> int:
-    """The number of steps already taken."""
+    """The number of steps already taken. `pieces`, the size of the data, must be as it was."""
     if not (work / _STATE).exists():
         return 0
     with safe_open(work / _STATE, "pt") as stored:
         progress = stored.metadata()
         tensors = {name: stored.get_tensor(name) for name in list(stored.keys())}
-    if int(progress["steps"]) != steps:
+    if int(progress["pieces"]) != pieces:
         raise BioextractError(f"the data changed since the run in {work} began; delete that folder")
     torch.set_rng_state(tensors.pop("random"))
     weights, moments = {}, optimizer.state_dict()

@@ -1,19 +1,30 @@
 """The optimisation: which examples each step sees, and how the weights follow."""
 
+import copy
 import random
-from collections.abc import Sequence
+import threading
+from collections.abc import Generator, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import torch
 
 from bioextract.encoders.pieces import Batch, Pieces, batches_by_length
 from bioextract.encoders.precision import has_fast_bf16
 from bioextract.model import Model
+from bioextract.network import Network
 from bioextract.training.examples import Example
 from bioextract.training.losses import layer_losses
 from bioextract.training.recipe import Schedule
 
 LARGEST_GRADIENT = 10.0  # of the loss per sentence
 PIECES_PER_SENTENCE = 40
+
+
+class Step(NamedTuple):
+    number: int  # from 1
+    examples: list[Example]
+    pieces: list[Pieces]
 
 
 def plan_epochs(
@@ -37,12 +48,18 @@ def plan_epochs(
 
 
 class Learner:
-    """AdamW, with a linear warm-up and a linear decay to zero."""
+    """AdamW, with a linear warm-up and a linear decay to zero.
+
+    Batches this small keep two cores busy only if each has a batch of its own. So with several
+    lanes, each computes a gradient on the shared weights while the others update them (Hogwild;
+    Niu et al. 2011). The result then depends on their timing.
+    """
 
     def __init__(self, model: Model, schedule: Schedule, steps: int, device: torch.device) -> None:
-        self.model, self.schedule, self.steps, self.device = model, schedule, steps, device
-        named = [(n, p) for n, p in model.network.to(device).named_parameters() if p.requires_grad]
-        self.parameters = [parameter for _, parameter in named]
+        self.inventory = model.card.inventory
+        self.schedule, self.steps, self.device = schedule, steps, device
+        self.network = model.network.to(device)
+        named = [(n, p) for n, p in self.network.named_parameters() if p.requires_grad]
         groups = [
             {
                 "params": [p for n, p in named if _is_pretrained(n) == pretrained],
@@ -51,25 +68,57 @@ class Learner:
             for pretrained in (True, False)
         ]
         self.optimizer = torch.optim.AdamW(groups, betas=(0.9, 0.98), weight_decay=0.01, fused=True)
+        self.updating = threading.Lock()  # hold it to see weights and moments of one step
 
-    def learn(self, step: int, examples: list[Example], pieces: list[Pieces]) -> dict[str, float]:
-        """One step; gives each layer's loss."""
-        network, schedule = self.model.network.train(), self.schedule
-        batch = Batch.of(pieces, self.device)
+    def learn(self, steps: Iterable[Step]) -> Generator[tuple[Step, dict[str, float]], None, None]:
+        """Take the steps, and give each one back, in order, with the loss of each layer."""
+        self.network.train()
+        cores = torch.get_num_threads()
+        lanes = min(self.schedule.lanes, cores) if self.device.type == "cpu" else 1
+        if lanes <= 1:
+            yield from ((step, self._take(step, self.network)) for step in steps)
+            return
+        lane = threading.local()
+
+        def open_lane() -> None:
+            torch.get_num_threads()  # a thread's first call would undo the setting below
+            torch.set_num_threads(cores // lanes)
+            lane.network = _twin(self.network)
+
+        pool = ThreadPoolExecutor(lanes, initializer=open_lane)
+        try:
+            yield from pool.map(lambda step: (step, self._take(step, lane.network)), steps)
+        finally:
+            pool.shutdown(cancel_futures=True)
+            torch.set_num_threads(cores)
+
+    def _take(self, step: Step, network: Network) -> dict[str, float]:
+        schedule = self.schedule
+        batch = Batch.of(step.pieces, self.device)
         with torch.autocast(self.device.type, torch.bfloat16, has_fast_bf16(self.device)):
             states = network.encoder(batch)
-        losses = layer_losses(network, self.model.card.inventory, batch, states, examples)
+        losses = layer_losses(network, self.inventory, batch, states, step.examples)
         if not losses:
             return {}
         weighted = [schedule.loss_weights.get(layer, 1.0) * loss for layer, loss in losses.items()]
         (torch.stack(weighted).sum() * PIECES_PER_SENTENCE / schedule.batch_pieces).backward()
-        torch.nn.utils.clip_grad_norm_(self.parameters, LARGEST_GRADIENT, foreach=True)
-        rising = (step + 1) / max(1.0, schedule.warmup * self.steps)
-        for group in self.optimizer.param_groups:
-            group["lr"] = group["peak"] * min(rising, 1.0) * (1 - step / self.steps)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
+        torch.nn.utils.clip_grad_norm_(network.parameters(), LARGEST_GRADIENT, foreach=True)
+        rising = step.number / max(1.0, schedule.warmup * self.steps)
+        share = min(rising, 1.0) * (1 - (step.number - 1) / self.steps)
+        with self.updating:
+            for shared, own in zip(self.network.parameters(), network.parameters(), strict=True):
+                shared.grad = own.grad
+            for group in self.optimizer.param_groups:
+                group["lr"] = group["peak"] * share
+            self.optimizer.step()
+        network.zero_grad()
         return {layer: loss.item() for layer, loss in losses.items()}
+
+
+def _twin(network: Network) -> Network:
+    """The same weights, in the same memory, with gradients of its own."""
+    shared = {id(p): torch.nn.Parameter(p.data, p.requires_grad) for p in network.parameters()}
+    return copy.deepcopy(network, {id(buffer): buffer for buffer in network.buffers()} | shared)
 
 
 def _is_pretrained(name: str) -> bool:

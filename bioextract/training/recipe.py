@@ -62,6 +62,7 @@ class Schedule:
     head_rate: float = 1.5e-3
     warmup: float = 0.05
     seed: int = 1
+    lanes: int = 1  # batches in training at once on a CPU; above 1, a run is not repeatable
     dev_characters: int = 40_000  # per corpus after each epoch; calibration reads them all
     loss_weights: dict[str, float] = field(default_factory=dict)
 

@@ -3,6 +3,7 @@
 import gc
 import time
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Protocol
@@ -20,7 +21,7 @@ from bioextract.training.checkpoint import claim_work_folder, restore_checkpoint
 from bioextract.training.corpora import LoadedCorpus, load_corpora
 from bioextract.training.evaluation import best_point, calibrate, evaluate
 from bioextract.training.examples import Example, build_examples, inventory_of
-from bioextract.training.loop import Learner, plan_epochs
+from bioextract.training.loop import Learner, Step, plan_epochs
 from bioextract.training.recipe import Recipe
 from bioextract.training.start import continued_model, domain_encoder
 from bioextract.training.vocabulary import DomainEmbedding
@@ -124,30 +125,30 @@ def _fit(
     pieces = [to_pieces(example.segment, model.tokenizer, limit) for example in examples]
     lengths = [len(part.ids) for part in pieces]
     epochs = plan_epochs([example.rate for example in examples], lengths, schedule)
-    steps = sum(map(len, epochs))
+    steps, size = sum(map(len, epochs)), sum(lengths)
     learner = Learner(model, schedule, steps, device)
-    resumed = restore_checkpoint(work, model.network, learner.optimizer, steps)
-    progress.say(
-        f"{len(examples):,} sentences, {sum(lengths):,} pieces, {steps:,} steps on {device}"
-    )
+    resumed = restore_checkpoint(work, model.network, learner.optimizer, size)
+    progress.say(f"{len(examples):,} sentences, {size:,} pieces, {steps:,} steps on {device}")
     if resumed:
         progress.say(f"Resuming after step {resumed:,}")
     gc.freeze()  # the collector would walk all the examples again and again
 
-    step, saved = 0, time.monotonic()
+    done, saved = 0, time.monotonic()
     for number, batches in enumerate(epochs, 1):
-        for batch in batches:
-            step += 1
-            if step <= resumed:
-                continue
-            losses = learner.learn(
-                step - 1, [examples[i] for i in batch], [pieces[i] for i in batch]
-            )
-            progress.step(step, steps, sum(lengths[index] for index in batch), losses)
-            if time.monotonic() - saved >= checkpoint_seconds or batch is batches[-1]:
-                save_checkpoint(work, model.network, learner.optimizer, step, steps)
-                saved = time.monotonic()
-        if resumed < step < steps and schedule.dev_characters:
+        planned = [
+            Step(index, [examples[i] for i in batch], [pieces[i] for i in batch])
+            for index, batch in enumerate(batches, done + 1)
+            if index > resumed
+        ]
+        done += len(batches)
+        with closing(learner.learn(planned)) as taken:
+            for step, losses in taken:
+                progress.step(step.number, steps, sum(len(p.ids) for p in step.pieces), losses)
+                if time.monotonic() - saved >= checkpoint_seconds or step.number == done:
+                    with learner.updating:
+                        save_checkpoint(work, model.network, learner.optimizer, step.number, size)
+                    saved = time.monotonic()
+        if planned and done < steps and schedule.dev_characters:
             model.network.eval()
             tallies = evaluate(model, corpora, schedule.dev_characters)
             scores = [f"{task} {best_point(tally)[1].f1:.1f}" for task, tally in tallies.items()]
