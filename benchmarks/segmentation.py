@@ -76,7 +76,7 @@ def _compare(predicted: list[str], gold: list[str]) -> Counts:
 
 def treebank_f1(data: Path, splitter: Splitter) -> tuple[float, float | str]:
     """Sentence and word F1 on the raw dev abstracts, each with its lines joined by spaces."""
-    gold_words = defaultdict(list)
+    gold_words: dict[str, list[str]] = defaultdict(list)
     dev = Split([f"{TREEBANK}/dev.conllu"], pmids=f"{TREEBANK}/dev_per_sentence.pmids")
     for tree in read_split(dev, data):
         assert tree.syntax is not None

@@ -141,5 +141,5 @@ def write_data(folder):
     write("genes-dev.jsonl", gene_document, range(300, 320))
     write("reported.jsonl", gene_document, [200, 201, 999])
     write_encoder(folder / "encoder")
-    (folder / "toy.toml").write_text(RECIPE.format(epochs=10))
+    (folder / "toy.toml").write_text(RECIPE.format(epochs=20))
     return folder

@@ -37,7 +37,10 @@ def parse_thresholds(
         layer, equals, number = item.strip().rpartition("=")
         if equals and layer not in SCORED_LAYERS:
             raise click.BadParameter(f"{layer!r} is not one of {', '.join(SCORED_LAYERS)}")
-        probability = click.FLOAT.convert(number, _option, _context)
+        try:
+            probability = float(number)
+        except ValueError:
+            raise click.BadParameter(f"{number!r} is not a number") from None
         if not 0 <= probability <= 1:
             raise click.BadParameter(f"{number} is not between 0 and 1")
         if equals:

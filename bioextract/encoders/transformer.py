@@ -49,7 +49,8 @@ class Block(nn.Module):
         attended = self.attended(mixed.transpose(1, 2).flatten(2))
         states = self.attended_norm(states + self.dropout(attended))
         update = self.contract(functional.gelu(self.expand(states)))
-        return self.output_norm(states + self.dropout(update))
+        states = self.output_norm(states + self.dropout(update))
+        return states
 
 
 class Transformer(nn.Module):
@@ -77,7 +78,7 @@ class Transformer(nn.Module):
 
 
 def _table(rows: int, width: int) -> nn.Embedding:
-    return nn.Embedding.from_pretrained(torch.zeros(rows, width), freeze=False)
+    return nn.Embedding(rows, width, _weight=torch.zeros(rows, width))
 
 
 def gather(states: Tensor, positions: Tensor) -> Tensor:

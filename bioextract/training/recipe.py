@@ -99,7 +99,7 @@ def _build(kind: Any, value: Any, place: str) -> Any:
     if type(value) is not expected:
         name = {dict: "table", str: "string", int: "whole number", float: "number"}
         raise ValueError(f"{place} must be a {name.get(expected, 'list')}")
-    if expected in (int, float) and value < 0:
+    if isinstance(value, int | float) and value < 0:
         raise ValueError(f"{place} must not be negative")
     if is_dataclass(kind):
         return _build_table(kind, value, f"{place}." if place else "")
