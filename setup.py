@@ -39,6 +39,7 @@ setup(
         "dev": [
             *TRAIN,
             "build",
+            "click<9",  # click-man calls a function that click 9 removes
             "click-man>=0.5",
             "hypothesis",
             "lxml-stubs",

@@ -74,15 +74,15 @@ def _compare(predicted: list[str], gold: list[str]) -> Counts:
     return Counts(len(theirs), len(ours & theirs), len(ours), len(ours & theirs))
 
 
-def treebank_f1(data: Path, splitter: Splitter) -> tuple[float, float | str]:
-    """Sentence and word F1 on the raw dev abstracts, each with its lines joined by spaces."""
+def treebank_f1(data: Path, split: str, splitter: Splitter) -> tuple[float, float | str]:
+    """Sentence and word F1 on the raw abstracts, each with its lines joined by spaces."""
     gold_words: dict[str, list[str]] = defaultdict(list)
-    dev = Split([f"{TREEBANK}/dev.conllu"], pmids=f"{TREEBANK}/dev_per_sentence.pmids")
-    for tree in read_split(dev, data):
+    trees = Split([f"{TREEBANK}/{split}.conllu"], pmids=f"{TREEBANK}/{split}_per_sentence.pmids")
+    for tree in read_split(trees, data):
         assert tree.syntax is not None
         gold_words[tree.id] += [tree.text[start:end] for start, end in tree.syntax.words]
     sentences, words = Counts(), Counts()
-    for path in sorted((data / TREEBANK / "raw/dev").glob("*.txt")):
+    for path in sorted((data / TREEBANK / "raw" / split).glob("*.txt")):
         lines = path.read_text("utf-8").splitlines()
         found_sentences, found_words = splitter(" ".join(lines))
         sentences += _compare(found_sentences, lines)
@@ -104,8 +104,11 @@ def boundary_rows(data: Path) -> Iterator[list[object]]:
 
 def report(data: Path, libraries: bool) -> None:
     splitters = {"bioextract": ours} | (library_splitters(data) if libraries else {})
-    rows = ([name, *treebank_f1(data, splitter)] for name, splitter in splitters.items())
-    print_table(["splitter", "sentence F1", "word F1"], rows)
+    rows = (
+        [name, *treebank_f1(data, "dev", splitter), *treebank_f1(data, "test", splitter)]
+        for name, splitter in splitters.items()
+    )
+    print_table(["splitter", "dev sentences", "dev words", "test sentences", "test words"], rows)
     print_table(["corpus", "gold mentions", "% on token boundaries"], boundary_rows(data))
 
 

@@ -20,6 +20,8 @@ _STOP = re.compile(
     r"""[.?!][)\]"']{0,3};?(?:\[[\d, -]{1,20}\])?(?=\s)"""
     r"|(?<=[a-z)%\d])\.(?=[A-Z][A-Z /&]{4,30}:|(?P<opener>[A-Z][a-z]{1,14}),? )"
 )
+# MEDLINE ends a title with a phrase in square brackets, and no stop: "[see comments] The".
+_TITLE_NOTE = re.compile(r"(?<!\S)\[[A-Za-z][\w-]* [^\[\]]{2,250}\](?= (?:A|[A-Z][a-z]+),? )")
 _STEM = re.compile(r"""(?:(\S+)\s+)?[(\["']*(\S*)$""")
 _NEXT = re.compile(r"""\s*([(\["']*)(\S{0,40})""")
 _NEWLINES = re.compile(r"\n\s*")
@@ -42,7 +44,7 @@ WRAPPED_LINE = range(55, 101)  # the line lengths of hard-wrapped text
 def split_sentences(text: str) -> list[Span]:
     asides = _asides(text)
     starts = [start for start, _ in asides]
-    cuts = set(_line_cuts(text))
+    cuts = {*_line_cuts(text), *(note.end() for note in _TITLE_NOTE.finditer(text))}
     for stop in _STOP.finditer(text):
         nearest = bisect_right(starts, stop.start()) - 1
         in_aside = nearest >= 0 and stop.end() < asides[nearest][1]

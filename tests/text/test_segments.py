@@ -50,6 +50,7 @@ def test_tokens_are_ordered_and_spell_the_plain_text(text):
     [
         ["A title without a stop", "The abstract follows."],
         ["It grew in E. coli (see Doe. Cell. 1999).", "Then it died."],
+        ["Leptin in fibrosis [see comments]", "Leptin, like [3H] Thymidine, was taken up."],
         ["Cells released NO.", "Nitrite rose."],
         ["1. Rats were fed.", "2. They grew."],
     ],

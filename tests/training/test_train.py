@@ -47,14 +47,14 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_data, tmp_pa
     assert "different recipe" in bioextract(*arguments, tmp_path / "broken", status=1).stderr
 
 
-def test_a_model_is_fine_tuned_with_a_label_of_its_own(toy_model, tmp_path):
+def test_a_model_is_fine_tuned_in_two_lanes_with_a_label_of_its_own(toy_model, tmp_path):
     verb = {"id": "T1", "type": "Verb", "start": 4, "end": 9}
     texts = [f"{a} binds {b} ." for a in toy.GENES for b in toy.GENES]
     corpus = lines(*({"id": text, "text": text, "entities": [verb]} for text in texts))
     (tmp_path / "verbs.jsonl").write_text(corpus)
     (tmp_path / "verbs.toml").write_text(
         f"[encoder]\nmodel = {json.dumps(str(toy_model))}\n"
-        "[training]\nepochs = 10\nbatch_pieces = 40\n"
+        "[training]\nepochs = 10\nbatch_pieces = 40\nlanes = 2\n"
         '[[corpus]]\nname = "verbs"\nschema = "mine"\n'
         'layers = ["entities"]\ntrain = "verbs.jsonl"\n'
     )
