@@ -11,3 +11,8 @@ class UsageError(BioextractError):
 
 class RecordError(BioextractError):
     """One record is bad; the records around it can still be processed."""
+
+
+class MissingExtraError(BioextractError):
+    def __init__(self, package: str, extra: str) -> None:
+        super().__init__(f'this needs {package}; in the clone, run: pip install ".[{extra}]"')

@@ -8,7 +8,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from bioextract.encoders.transformer import Transformer, TransformerConfig
-from bioextract.errors import BioextractError
+from bioextract.errors import BioextractError, MissingExtraError
 from bioextract.text.segments import MOST_TOKENS
 
 # Our name for each part of a block, and its name in the two layouts that this family uses.
@@ -36,9 +36,7 @@ def load_pretrained(source: str | Path) -> tuple[TransformerConfig, Transformer,
     try:
         import transformers
     except ImportError as error:
-        raise BioextractError(
-            "training needs the extra: pip install 'bioextract[train]'"
-        ) from error
+        raise MissingExtraError("transformers", "train") from error
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
     try:

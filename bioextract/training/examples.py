@@ -1,6 +1,5 @@
 """Corpora as training examples. A sentence that several corpora annotate is one example."""
 
-from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -8,7 +7,7 @@ from typing import NamedTuple
 
 from bioextract.document import ROOT, Document, Span
 from bioextract.entities.mentions import Node
-from bioextract.inventory import EVENT, ROLES, EventLabels, Inventory, RelationLabels
+from bioextract.inventory import ROLES
 from bioextract.schemas import merged_type
 from bioextract.text.segments import Segment, Segmentation, segment
 from bioextract.training.corpora import LoadedCorpus
@@ -16,7 +15,6 @@ from bioextract.training.corpora import LoadedCorpus
 Placed = dict[str, tuple[int, Node]]  # an id -> its segment and its node there
 
 _NOT_HEADS = frozenset("a an the of in on to by for with from at as upon into be is are".split())
-RARE = 0.002  # a kind of argument with a smaller share of its event type is taken for noise
 
 
 class TreeTarget(NamedTuple):
@@ -175,47 +173,3 @@ def _head_token(part: Segment, tokens: Span) -> int:
     texts = {token: part.plain(token, token + 1).lower() for token in range(*tokens)}
     content = [token for token, text in texts.items() if text.isalpha() and text not in _NOT_HEADS]
     return content[-1] if content else tokens[1] - 1
-
-
-def inventory_of(examples: list[Example]) -> Inventory:
-    entities: dict[str, set[str]] = defaultdict(set)
-    relations: dict[str, list[RelationTarget]] = defaultdict(list)
-    events: dict[str, list[EventTarget]] = defaultdict(list)
-    for example in examples:
-        for schema, mentions in example.mentions.items():
-            entities[schema].update(label for _, label in mentions)
-        for schema, related in example.relations.items():
-            relations[schema] += [related] if related.links else []
-        for schema, target in example.events.items():
-            events[schema] += [target] if target.triggers else []
-    trees = [example.tree for example in examples if example.tree]
-    return Inventory(
-        tags=sorted({tag for tree in trees for tag in tree.tags}),
-        arcs=sorted({label for tree in trees for label in tree.labels}),
-        entities={name: sorted(labels) for name, labels in sorted(entities.items()) if labels},
-        relations={name: _relation_labels(ts) for name, ts in sorted(relations.items()) if ts},
-        events={name: _event_labels(ts) for name, ts in sorted(events.items()) if ts},
-    )
-
-
-def _relation_labels(targets: list[RelationTarget]) -> RelationLabels:
-    links = [link for target in targets for link in target.links.items()]
-    pairs = sorted({(head.kind, tail.kind) for (head, tail), _ in links})
-    types = sorted({label for _, labels in links for label in labels})
-    return RelationLabels(types, [list(pair) for pair in pairs])
-
-
-def _event_labels(targets: list[EventTarget]) -> EventLabels:
-    totals = Counter(trigger.kind for target in targets for trigger in target.triggers)
-    seen = Counter(
-        (trigger.kind, role, EVENT if filler in target.triggers else filler.kind)
-        for target in targets
-        for (trigger, filler), role in target.roles.items()
-        if role
-    )
-    fillers: dict[str, dict[str, list[str]]] = {kind: {} for kind in sorted(totals)}
-    for (kind, role, filler), count in sorted(seen.items()):
-        if count >= RARE * totals[kind]:
-            fillers[kind].setdefault(role, []).append(filler)
-    grouped = {trigger.kind for target in targets for trigger, _ in target.together}
-    return EventLabels(fillers, sorted(grouped))

@@ -17,10 +17,12 @@ from bioextract.inventory import Inventory
 from bioextract.model import Model, load_model, save_model
 from bioextract.network import Network
 from bioextract.schemas import merged_type
+from bioextract.training.calibration import best_point, calibrate
 from bioextract.training.checkpoint import claim_work_folder, restore_checkpoint, save_checkpoint
 from bioextract.training.corpora import LoadedCorpus, load_corpora
-from bioextract.training.evaluation import best_point, calibrate, evaluate
-from bioextract.training.examples import Example, build_examples, inventory_of
+from bioextract.training.evaluation import evaluate
+from bioextract.training.examples import Example, build_examples
+from bioextract.training.labels import inventory_of
 from bioextract.training.loop import Learner, Step, plan_epochs
 from bioextract.training.recipe import Recipe
 from bioextract.training.start import continued_model, domain_encoder

@@ -15,7 +15,7 @@ from tokenizers import Tokenizer, normalizers
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bioextract.errors import BioextractError
+from bioextract.errors import BioextractError, MissingExtraError
 
 # Older abstracts and the event corpora spell these out; newer ones print the letter.
 _GREEK = {
@@ -62,7 +62,10 @@ def with_domain_words(tokenizer: Tokenizer, texts: Sequence[str], count: int) ->
 
 def skip_gram_vectors(tokenizer: Tokenizer, texts: Sequence[str], width: int, seed: int) -> Tensor:
     """[pieces, width]: centred unit vectors, and zeros for the pieces that the text lacks."""
-    from gensim.models import Word2Vec
+    try:
+        from gensim.models import Word2Vec
+    except ImportError as error:
+        raise MissingExtraError("gensim", "train") from error
 
     size = tokenizer.get_vocab_size()
     names = [str(index) for index in range(size)]

@@ -7,8 +7,8 @@ import torch
 
 from bioextract.card import find_recipe
 from bioextract.scoring.counts import Counts, Tally
+from bioextract.training.calibration import best_point, platt_scaling
 from bioextract.training.corpora import LoadedCorpus, load_corpora
-from bioextract.training.evaluation import best_point, platt_scaling
 from bioextract.training.examples import build_examples
 from bioextract.training.loop import plan_epochs
 from bioextract.training.recipe import Corpus, Schedule, Split, load_recipe
