@@ -49,8 +49,8 @@ class Block(nn.Module):
         attended = self.attended(mixed.transpose(1, 2).flatten(2))
         states = self.attended_norm(states + self.dropout(attended))
         update = self.contract(functional.gelu(self.expand(states)))
-        states = self.output_norm(states + self.dropout(update))
-        return states
+        output: Tensor = self.output_norm(states + self.dropout(update))
+        return output
 
 
 class Transformer(nn.Module):
