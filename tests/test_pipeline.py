@@ -54,9 +54,23 @@ def said(model, text, **request):
 
 def test_relations_nested_mentions_and_nested_events_are_found(model):
     assert "INHIBITOR(Chemical:Imatinib, Gene:ABL1)" in said(model, "Imatinib inhibits ABL1.")
-    assert {"Gene:IL-2", "DNA:IL-2 promoter"} <= said(model, "NFAT binds to the IL-2 promoter.")
+    assert {"Gene:CD23", "RNA:CD23 mRNA"} <= said(model, "IL-4 increases CD23 mRNA levels.")
     nested = "Positive_regulation(Theme=Phosphorylation(Theme=Gene:STAT6), Cause=Gene:IL-4)"
     assert nested in said(model, "IL-4 induces the phosphorylation of STAT6 in B cells.")
+
+
+def test_a_mention_never_binds_one_nested_in_it(model):
+    entities = (
+        Entity("T1", "Gene", 0, 12),
+        Entity("T2", "Gene", 7, 12),
+        Entity("T3", "Gene", 22, 26),
+    )
+    source = Document("1", "Active STAT6 binds to CD23.", entities=entities)
+    (document,) = annotate(model, [source], given_entities=True, thresholds={"events": 0})
+    themes = [
+        {ref for _, ref in event.args} for event in document.events if event.type == "Binding"
+    ]
+    assert themes and not any({"T1", "T2"} <= group for group in themes)
 
 
 def test_a_denied_event_is_flagged(model):

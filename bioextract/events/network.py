@@ -90,6 +90,8 @@ class EventNetwork(nn.Module):
             both
             for indices in by_trigger.values()
             for both in combinations(sorted(indices[:MOST_GROUPED], key=pairs.__getitem__), 2)
+            # Two readings of one name are alternatives, not partners.
+            if pairs[both[0]].target.stop <= pairs[both[1]].target.first
         ]
 
     def grouping_logits(
