@@ -12,6 +12,7 @@ from bioextract.formats.records import numbered_lines as lines_of
 Row = tuple[Path, int, bytes]  # the file, the line's number, the line
 
 _ABSTRACTS = ("abstracts", "abstracs")  # DrugProt's own spelling
+_DENIALS = ("NOT", "CPR:10")
 
 
 def is_abstracts_table(path: Path) -> bool:
@@ -92,5 +93,5 @@ def _relations(rows: list[Row]) -> tuple[Relation, ...]:
         head, tail = sorted(arguments)
         if not (head.startswith("Arg1:") and tail.startswith("Arg2:")):
             raise LocatedError(*row[:2], "the last two columns must read Arg1:ID and Arg2:ID")
-        relations.append(Relation(f"R{number}", label, head[5:], tail[5:]))
+        relations.append(Relation(f"R{number}", label, head[5:], tail[5:], label in _DENIALS))
     return tuple(relations)

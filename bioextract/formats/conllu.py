@@ -1,5 +1,6 @@
-"""CoNLL-U. `# newdoc` starts a document; before the first one, each sentence is a document."""
+"""Reading CoNLL-U. `# newdoc` starts a document; before the first, each sentence is one."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
@@ -12,6 +13,12 @@ from bioextract.document import ROOT, Arc, Document, Span, Syntax
 from bioextract.formats.records import LocatedError, Record, checked, decode
 
 Block = list[tuple[int, bytes]]  # one sentence's numbered lines
+
+ESCAPES = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}  # UDPipe's, in MISC
+_AS_THEY_STAND = {
+    "deps": lambda columns, index: columns[index],
+    "misc": lambda columns, index: dict(i.partition("=")[::2] for i in columns[index].split("|")),
+}
 
 
 def read(path: Path, lines: Iterable[tuple[int, bytes]]) -> Iterator[Record]:
@@ -44,7 +51,7 @@ def _parse(block: Block, path: Path) -> conllu.TokenList:
         if not line.startswith("#") and (columns := line.count("\t") + 1) != 10:
             raise LocatedError(path, number, f"expected 10 columns, found {columns}")
     try:
-        return conllu.parse_token_and_metadata("\n".join(lines))
+        return conllu.parse_token_and_metadata("\n".join(lines), field_parsers=_AS_THEY_STAND)
     except (ParseException, ValueError) as error:
         raise LocatedError(path, block[0][0], str(error)) from error
 
@@ -53,41 +60,77 @@ def _document(blocks: list[Block], path: Path, name: str) -> Document:
     parsed = [_parse(block, path) for block in blocks]
     comments = parsed[0].metadata
     own_id = comments.get("newdoc id") or (comments.get("sent_id") if len(parsed) == 1 else None)
-    texts: list[str] = []
+    text = gap = ""
     sentences: list[Span] = []
     words: list[Span] = []
     tags: list[str] = []
     tree: list[Arc] = []
+    forest: list[Arc] = []
     for block, sentence in zip(blocks, parsed, strict=True):
         tokens = [token for token in sentence if isinstance(token["id"], int)]
         if not tokens:
             continue
-        base, origin = len(words), sentences[-1][1] + 1 if sentences else 0
         for index, token in enumerate(tokens):
-            head = token["head"]
-            if token["id"] != index + 1 or not 0 <= (head or 0) <= len(tokens):
-                cause = f"word {token['id']} is out of order, or its head is not in the sentence"
-                raise LocatedError(path, block[0][0], cause)
+            try:
+                own, others = _arcs(token, index, len(tokens), base=len(words))
+            except ValueError as error:
+                raise LocatedError(path, block[0][0], f"word {token['id']}: {error}") from error
             tags.append(token["xpos"] or token["upos"])
-            if head is not None:
-                tree.append(Arc(base + head - 1 if head else ROOT, base + index, token["deprel"]))
-        text, spans = _place(tokens, sentence.metadata.get("text"))
-        texts.append(text)
-        sentences.append((origin, origin + len(text)))
-        words += [(origin + start, origin + end) for start, end in spans]
-    syntax = Syntax(tuple(words), tuple(tags), tuple(tree))
-    return Document(own_id or name, " ".join(texts), tuple(sentences), syntax=syntax)
+            tree += own
+            forest += others
+        text += gap + _spaces(tokens[0], "SpacesBefore")
+        written, spans = _place(tokens, sentence.metadata.get("text"))
+        sentences.append((len(text), len(text) + len(written)))
+        words += [(len(text) + start, len(text) + end) for start, end in spans]
+        text += written + _spaces(tokens[-1], "SpacesAfter")
+        gap = "" if "SpacesAfter" in tokens[-1]["misc"] else _after(tokens[-1])
+    syntax = Syntax(tuple(words), tuple(tags), tuple(tree), tuple(forest))
+    return Document(own_id or name, text, tuple(sentences), syntax=syntax)
+
+
+def _arcs(token: conllu.Token, index: int, count: int, base: int) -> tuple[list[Arc], list[Arc]]:
+    """A word's arc in the tree, and those in the forest. Other tools' DEPS are no forest."""
+
+    def arc(head: int, label: str, probability: str) -> Arc:
+        if not (0 <= head <= count and 0 <= float(probability) <= 1):
+            raise ValueError("its head is not in the sentence, or its probability is impossible")
+        return Arc(base + head - 1 if head else ROOT, base + index, label, float(probability))
+
+    if token["id"] != index + 1:
+        raise ValueError("it is out of order")
+    head, misc = token["head"], token["misc"]
+    own = [] if head is None else [arc(head, token["deprel"], misc.get("Prob", "1"))]
+    if "ForestProbs" not in misc:
+        return own, []
+    deps, odds = token["deps"].split("|"), misc["ForestProbs"].split(",")
+    if len(deps) != len(odds):
+        raise ValueError("ForestProbs must give one number for each arc in DEPS")
+    parts = [dep.partition(":") for dep in deps]
+    return own, [arc(int(at), label, p) for (at, _, label), p in zip(parts, odds, strict=True)]
+
+
+def _spaces(token: conllu.Token, key: str) -> str:
+    def unescape(match: re.Match[str]) -> str:
+        return chr(int(match[1], 16)) if match[1] else ESCAPES[match[2]]
+
+    escape = r"\\(?:u((?![Dd][89A-Fa-f])[0-9A-Fa-f]{4})|([strnp\\]))"
+    return re.sub(escape, unescape, token["misc"].get(key, ""))
+
+
+def _after(token: conllu.Token) -> str:
+    return _spaces(token, "SpacesAfter") or ("" if token["misc"].get("SpaceAfter") == "No" else " ")
 
 
 def _place(tokens: list[conllu.Token], text: str | None) -> tuple[str, list[Span]]:
     """The sentence's text and its words' offsets: `# text` if the words spell it, else rebuilt."""
-    forms = [token["form"] for token in tokens]
-    if text is not None and (spans := _align(forms, text)):
+    forms = [_spaces(token, "SpacesInToken") or token["form"] for token in tokens]
+    is_spelled_out = any("SpacesAfter" in token["misc"] for token in tokens[:-1])
+    if text is not None and not is_spelled_out and (spans := _align(forms, text)):
         return text, spans
     text, spans = "", []
     for form, token in zip(forms, tokens, strict=True):
         spans.append((len(text), len(text) + len(form)))
-        text += form + ("" if (token["misc"] or {}).get("SpaceAfter") == "No" else " ")
+        text += form + _after(token)
     return text[: spans[-1][1]], spans
 
 

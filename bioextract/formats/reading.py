@@ -1,5 +1,6 @@
 """Choosing the reader for a file, a folder or stdin."""
 
+import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from bioextract.document import LAYERS, Document
 from bioextract.errors import BioextractError
-from bioextract.formats import chemprot, conllu, genia, jsonl, standoff
+from bioextract.formats import chemprot, conllu, genia, jsonl, pgr, semeval, standoff
 from bioextract.formats.records import (
     STDIN,
     Record,
@@ -22,7 +23,10 @@ _JSONL = (".jsonl", ".ndjson", ".jsonlines")
 _IN_FOLDERS = (*_JSONL, ".conllu", ".xml")
 _CONLLU_LINE = re.compile(rb"# ?(newdoc|sent_id|text|global)|1(-\d+)?(\t[^\t]*){9}$")
 _RELATION_LINE = re.compile(rb".*\tArg[12]:\S+\s*\tArg[12]:")
-_KNOWN = "JSONL, standoff (.txt, .a1, .a2), ChemProt or DrugProt tables, CoNLL-U and GENIA term XML"
+_KNOWN = (
+    "JSONL, standoff (.txt, .a1, .a2), CoNLL-U, GENIA term XML, "
+    "and the files of ChemProt, DrugProt, PGR and SemEval-2010 Task 8"
+)
 
 
 def read(
@@ -71,6 +75,9 @@ def _read_folder(folder: Path, layers: Collection[str]) -> Iterator[Record]:
     # A text file beside a corpus's tables is its read-me, not a document.
     described = {path.parent for path in tables}
     texts = [p for p in files if p.suffix in standoff.SUFFIXES and p.parent not in described]
+    corpora = set(filter(_is_by_sentence, files))
+    others += corpora
+    texts = [path for path in texts if path not in corpora]
     if not (tables or others or texts):
         raise BioextractError(f"{folder} holds nothing to read; bioextract reads {_KNOWN}")
     for path in sorted(tables + others):
@@ -78,8 +85,17 @@ def _read_folder(folder: Path, layers: Collection[str]) -> Iterator[Record]:
     yield from standoff.read(texts, layers)
 
 
+def _is_by_sentence(path: Path) -> bool:
+    """Whether it is a file of PGR or SemEval, which are named like any table or text."""
+    if _suffix(path) not in (".tsv", ".txt") or not path.is_file():
+        return False
+    with open_bytes(path) as stream:
+        first = stream.readline(4096).removeprefix(codecs.BOM_UTF8).strip()
+    return any(form.match(first) for form in (pgr.HEADER, semeval.SENTENCE, semeval.ANSWER))
+
+
 def _read_file(path: Path, layers: Collection[str]) -> Iterator[Record]:
-    if path.suffix in standoff.SUFFIXES:
+    if path.suffix in standoff.SUFFIXES and not _is_by_sentence(path):
         return standoff.read([path], layers)
     if _suffix(path) == ".xml":
         with open_bytes(path) as stream:
@@ -96,6 +112,12 @@ def _read_file(path: Path, layers: Collection[str]) -> Iterator[Record]:
         return jsonl.read(path, every_line, layers)
     if _suffix(path) == ".conllu" or _CONLLU_LINE.match(first):
         return conllu.read(path, every_line)
+    if pgr.HEADER.match(first):
+        return pgr.read(path, every_line, layers)
+    if semeval.SENTENCE.match(first):
+        return semeval.read(path, every_line, layers)
+    if semeval.ANSWER.match(first):
+        return semeval.read_answers(path, every_line)
     if _RELATION_LINE.match(first):
         return chemprot.read_relations(path, every_line)
     if path == STDIN:  # JSONL whose first line is bad

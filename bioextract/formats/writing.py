@@ -13,7 +13,7 @@ from xopen import xopen
 
 from bioextract.document import Document
 from bioextract.errors import BioextractError, UsageError
-from bioextract.formats import jsonl, standoff
+from bioextract.formats import conllu_writer, jsonl, standoff
 from bioextract.formats.records import STDIN
 
 
@@ -32,8 +32,14 @@ def render(document: Document, output_format: str) -> Rendered:
         return Rendered(document.id, {".jsonl": jsonl.render(document).encode()}, counts)
     if document.deleted:
         return Rendered(document.id, {}, counts, ("deleted citations",))
-    files = {suffix: text.encode() for suffix, text in standoff.render(document).items()}
-    lost = {"syntax": document.syntax, "sections": document.sections, "metadata": document.meta}
+    lost: dict[str, object] = {"sections": document.sections, "metadata": document.meta}
+    if output_format == "conllu":
+        texts = {".conllu": conllu_writer.render(document)}
+        lost |= layers | {"a text that has no words": not texts[".conllu"]}
+    else:
+        texts = standoff.render(document)
+        lost["syntax"] = document.syntax
+    files = {suffix: text.encode() for suffix, text in texts.items()}
     return Rendered(document.id, files, counts, tuple(name for name in lost if lost[name]))
 
 
@@ -49,7 +55,7 @@ class _LineWriter:
         self.stream = stream
 
     def write(self, document: Rendered) -> str | None:
-        self.stream.write(document.files[".jsonl"])
+        self.stream.writelines(document.files.values())
         return None
 
     def flush(self) -> None:
@@ -95,7 +101,7 @@ def open_writer(
         yield _FolderWriter(output)
         return
     if output.is_dir():
-        raise UsageError(f"{output} is a folder; --format jsonl writes one file")
+        raise UsageError(f"{output} is a folder; --format {output_format} writes one file")
     if not force and output.is_file() and output.stat().st_size:
         raise BioextractError(f"{output} exists already; add --force to overwrite it")
     output.parent.mkdir(parents=True, exist_ok=True)

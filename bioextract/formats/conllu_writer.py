@@ -1,0 +1,85 @@
+"""Writing CoNLL-U: the tree in HEAD and DEPREL, the forest in DEPS, probabilities in MISC."""
+
+import re
+from bisect import bisect_left
+from collections import defaultdict
+from itertools import pairwise
+
+from bioextract.document import ROOT, Arc, Document, Syntax
+from bioextract.formats.conllu import ESCAPES
+
+_ESCAPED = str.maketrans({character: f"\\{letter}" for letter, character in ESCAPES.items()})
+
+
+def render(document: Document) -> str:
+    """The document's sentences; nothing if it has no words."""
+    if document.syntax is None or not document.syntax.words:
+        return ""
+    syntax, name = document.syntax, " ".join(document.id.split())
+    tree = {arc.dependent: arc for arc in syntax.tree}
+    forest = defaultdict(list)
+    for arc in sorted(syntax.forest):
+        forest[arc.dependent].append(arc)
+    sentences = _sentences(document, syntax)
+    lines = [f"# newdoc id = {name}"]
+    for number, words in enumerate(sentences, 1):
+        start, end = syntax.words[words[0]][0], syntax.words[words[-1]][1]
+        lines.append(f"# sent_id = {name}" + (f"-{number}" if len(sentences) > 1 else ""))
+        lines.append(f"# text = {_blanked(document.text[start:end])}")
+        for word in words:
+            form = _blanked(document.text[slice(*syntax.words[word])])
+            tag = _field(syntax.tags[word]) if syntax.tags else "_"
+            head, label = _arc(tree[word], words.start) if word in tree else ("_", "_")
+            deps = "|".join(":".join(_arc(arc, words.start)) for arc in forest[word])
+            misc = "|".join(_odds(tree.get(word), forest[word]) + _spacing(document, syntax, word))
+            columns = (form.strip() or "_", "_", "_", tag, "_", head, label, deps, misc)
+            lines.append("\t".join([str(word - words.start + 1), *(c or "_" for c in columns)]))
+        lines.append("")
+    return "\n".join(lines) + "\n"
+
+
+def _sentences(document: Document, syntax: Syntax) -> list[range]:
+    """The words of each sentence. Sentences that an arc joins are written as one."""
+    starts = [start for start, _ in syntax.words]
+    cuts = {bisect_left(starts, start) for start, _ in document.sentences or ()}
+    for head, dependent, _, _ in syntax.tree + syntax.forest:
+        if head != ROOT:
+            cuts.difference_update(range(min(head, dependent) + 1, max(head, dependent) + 1))
+    return [range(*ends) for ends in pairwise(sorted(cuts | {0, len(starts)}))]
+
+
+def _arc(arc: Arc, base: int) -> tuple[str, str]:
+    return str(0 if arc.head == ROOT else arc.head - base + 1), _field(arc.label).replace("|", "/")
+
+
+def _odds(in_tree: Arc | None, in_forest: list[Arc]) -> list[str]:
+    odds = [f"Prob={in_tree.probability}"] if in_tree and in_tree.probability != 1 else []
+    if in_forest:
+        odds.append("ForestProbs=" + ",".join(str(arc.probability) for arc in in_forest))
+    return odds
+
+
+def _spacing(document: Document, syntax: Syntax, word: int) -> list[str]:
+    """All that lies between the words, markup too, so that reading back restores every offset."""
+    text, (start, end) = document.text, syntax.words[word]
+    is_last = word == len(syntax.words) - 1
+    form, after = text[start:end], text[end : None if is_last else syntax.words[word + 1][0]]
+    odd = {
+        "SpacesBefore": "" if word else text[:start],
+        "SpacesInToken": "" if form == _blanked(form).strip() else form,
+        "SpacesAfter": "" if after == " " and not is_last else after,
+    }
+    misc = [f"{key}={_escaped(value)}" for key, value in odd.items() if value]
+    return misc + ["SpaceAfter=No"] * (not after and not is_last)
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"\s", lambda match: f"\\u{ord(match[0]):04X}", text.translate(_ESCAPED))
+
+
+def _blanked(text: str) -> str:
+    return re.sub(r"\s+", " ", text)
+
+
+def _field(label: str) -> str:
+    return "_".join(label.split()) or "_"
