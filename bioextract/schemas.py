@@ -16,6 +16,7 @@ _MERGED = {
     "chemical": "Chemical",
     "chemicalentity": "Chemical",
     "simple_chemical": "Chemical",
+    "phenotype": "Disease",
     "dna": "DNA",
     "rna": "RNA",
     "cell_type": "CellType",
@@ -69,6 +70,7 @@ SCHEMAS = {
         {label: group for group, fine in _CHEMPROT_GROUPS.items() for label in (group, *fine)},
     ),
     "drugprot": Schema(_CHEMICAL_AND_GENE, {label: label for label in _DRUGPROT_TYPES}),
+    "pgr": Schema({"Gene": "Gene", "Disease": "Phenotype"}, {"Association": "Association"}),
     "ge": Schema({"Gene": "Protein"}),
     "genia": Schema(
         {
@@ -85,7 +87,8 @@ SCHEMAS = {
 def in_schema(document: Document, name: str) -> Document:
     """The document in one schema's labels, without the mentions and relations that it lacks.
 
-    A mention that an event refers to stays. A schema that is not built in changes nothing.
+    A mention that an event refers to stays, and so does a denial of any type. A schema that is not
+    built in changes nothing.
     """
     schema = SCHEMAS.get(name)
     if schema is None:
@@ -100,9 +103,10 @@ def in_schema(document: Document, name: str) -> Document:
         else:
             dropped.add(entity.id)
     relations: list[Relation] = [
-        replace(relation, type=schema.relations[relation.type])
+        replace(relation, type=schema.relations.get(relation.type, relation.type))
         for relation in document.relations or ()
-        if relation.type in schema.relations and not {relation.head, relation.tail} & dropped
+        if relation.type in schema.relations or relation.negated
+        if not {relation.head, relation.tail} & dropped
     ]
     has_relations = document.relations is not None and schema.relations
     return replace(

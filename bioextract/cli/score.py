@@ -2,17 +2,13 @@
 
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
 from bioextract.cli import options
-from bioextract.cli.terminal import REJECTED, printable, say, warn
-from bioextract.document import LAYERS
+from bioextract.cli.terminal import REJECTED, say, warn
+from bioextract.document import LAYERS, Document
 from bioextract.schemas import SCHEMAS
-
-if TYPE_CHECKING:
-    from bioextract.scoring.report import Report
 
 
 @click.command()
@@ -43,6 +39,17 @@ if TYPE_CHECKING:
     show_default=True,
     help="How nested events match; approximate is the official scorer's -p.",
 )
+@click.option(
+    "--against",
+    metavar="OTHER",
+    type=options.input_path,
+    help="Another prediction: test the difference by a paired bootstrap over the documents.",
+)
+@click.option(
+    "--corrected",
+    is_flag=True,
+    help="For PGR's test set: reverse the labels that its curators marked as incorrect.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not tables.")
 def score(
     pred: Path,
@@ -51,57 +58,62 @@ def score(
     layers: frozenset[str] | None,
     span: str,
     recursive: str,
+    against: Path | None,
+    corrected: bool,
     as_json: bool,
 ) -> None:
     """Compare a prediction with gold annotations, layer by layer.
 
-    PRED and GOLD are any two readable inputs. A folder of bare .a2 files, or ChemProt's
-    four-column table, borrows the gold's text and entities.
+    PRED and GOLD are any two readable inputs. A folder of bare .a2 files, ChemProt's four-column
+    table or SemEval's file of answers borrows the gold's text and entities.
     """
-    from bioextract.document import Document
-    from bioextract.formats.reading import read, read_strictly
+    from bioextract.cli.score_tables import print_tables
+    from bioextract.formats import pgr
+    from bioextract.formats.reading import read_strictly
     from bioextract.scoring import report
     from bioextract.scoring.events import Matching
 
+    if [str(path) for path in (pred, gold, against)].count("-") > 1:
+        raise click.UsageError("only one input can come from stdin")
     expected = list(read_strictly([gold], allow_bare=True))
-    records = list(read([pred], allow_bare=True))
-    predicted = [record for record in records if isinstance(record, Document)]
-    for record in records:
-        if not isinstance(record, Document):
-            say(f"Rejected {record}")
+    if corrected:
+        if not any(map(pgr.is_curated, expected)):
+            raise click.UsageError("--corrected needs a gold with PGR's CONFIRMATION column")
+        expected = [pgr.corrected(document) for document in expected]
+    systems, rejected = zip(*(_read(path) for path in (pred, against) if path), strict=True)
     matching = Matching(span == "approximate", recursive == "approximate")
-    result = report.score(predicted, expected, schema, matching, layers or LAYERS)
-    for warning in result.warnings:
+
+    def reports(labels: str | None) -> list[report.Report]:
+        return [report.score(s, expected, labels, matching, layers or LAYERS) for s in systems]
+
+    results = reports(schema)
+    if results[0].schema != results[-1].schema:  # one side's labels chose it; both need it
+        results = reports(results[0].schema or results[-1].schema)
+    ours, other = results[0], results[1] if against else None
+    for warning in ours.warnings:
         warn(warning)
+    if other:
+        for warning in other.warnings:
+            warn(f"in {against}, {warning}")
+        if not ours.layers.keys() & other.layers.keys():
+            raise click.ClickException("the two predictions have no scored layer in common")
+    scores = ours.to_json(other)
+    scores["signature"] += "|labels:corrected" * corrected
     if as_json:
-        click.echo(json.dumps(result.to_json(), indent=2, ensure_ascii=False))
+        click.echo(json.dumps(scores, indent=2, ensure_ascii=False))
     else:
-        _print_tables(result)
-    if len(predicted) < len(records):
+        print_tables(scores)
+    if any(rejected):
         click.get_current_context().exit(REJECTED)
 
 
-def _print_tables(result: "Report") -> None:
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
+def _read(path: Path) -> tuple[list[Document], int]:
+    """A prediction's documents, and how many of its records were rejected."""
+    from bioextract.formats.reading import read
 
-    console = Console(markup=False, highlight=False, emoji=False)
-    headings = ("precision", "recall", "F1", "gold", "predicted", "matched")
-    for layer, tally in result.layers.items():
-        figures = [Column(heading, justify="right", no_wrap=True) for heading in headings]
-        table = Table(
-            Column(layer, overflow="fold"), *figures, box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1)
-        )
-        rows = [*sorted(tally.types.items()), ("all", tally.total)]
-        if layer == "syntax":
-            rows = [("UAS", result.unlabelled_arcs.total), ("LAS", tally.total)]
-        for number, (label, counts) in enumerate(rows, 1):
-            table.add_row(
-                printable(label),
-                *(f"{value:.2f}" for value in (counts.precision, counts.recall, counts.f1)),
-                *(f"{value:,}" for value in (counts.gold, counts.predicted, counts.matched_gold)),
-                style="bold" if number == len(rows) else None,
-            )
-        console.print(table)
-    console.print(result.signature, style="dim", soft_wrap=True)
+    records = list(read([path], allow_bare=True))
+    documents = [record for record in records if isinstance(record, Document)]
+    for record in records:
+        if not isinstance(record, Document):
+            say(f"Rejected {record}")
+    return documents, len(records) - len(documents)

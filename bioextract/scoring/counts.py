@@ -62,6 +62,13 @@ class Tally:
         }
 
 
+def summed(tallies: Iterable[Tally]) -> Tally:
+    total = Tally()
+    for tally in tallies:
+        total.add(tally)
+    return total
+
+
 Item = tuple[str, Hashable]  # a type, and whatever else must be equal
 
 

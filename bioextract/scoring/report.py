@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property, partial
 from typing import Any
 
 from bioextract import __version__
 from bioextract.document import LAYERS, Document
 from bioextract.errors import BioextractError
 from bioextract.schemas import SCHEMAS, in_schema
-from bioextract.scoring.counts import Tally
+from bioextract.scoring import bootstrap
+from bioextract.scoring.counts import Tally, summed
 from bioextract.scoring.events import Matching, score_events
-from bioextract.scoring.exact import score_arcs, score_entities, score_relations
+from bioextract.scoring.exact import count_denials, score_arcs, score_entities, score_relations
 
 FORMAT = 1
 Pair = tuple[Document, Document]  # a prediction and its gold
@@ -20,24 +21,37 @@ Pair = tuple[Document, Document]  # a prediction and its gold
 
 @dataclass
 class Report:
-    layers: dict[str, Tally]
+    documents: dict[str, dict[str, Tally]]  # by layer, and then by document
+    schema: str | None
     signature: str
     unlabelled_arcs: Tally = field(default_factory=Tally)
+    denials: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
 
-    def to_json(self) -> dict[str, Any]:
-        report: dict[str, Any] = {layer: tally.to_json() for layer, tally in self.layers.items()}
-        if "syntax" in report:
-            attachment = {"uas": round(self.unlabelled_arcs.total.f1, 2)}
-            report["syntax"] = attachment | {"las": report["syntax"]["f1"]} | report["syntax"]
+    @cached_property
+    def layers(self) -> dict[str, Tally]:
+        return {layer: summed(tallies.values()) for layer, tallies in self.documents.items()}
+
+    def to_json(self, other: "Report | None" = None) -> dict[str, Any]:
+        """`other` is another system's report on the same gold."""
+        report: dict[str, Any] = {}
+        for layer, tallies in self.documents.items():
+            scores = self.layers[layer].to_json() | {"intervals": bootstrap.intervals(tallies)}
+            if layer == "syntax":
+                unlabelled = self.unlabelled_arcs.total.to_json()
+                scores = {"uas": unlabelled["f1"], "las": scores["f1"], **scores}
+                scores["unlabelled"] = unlabelled
+            if layer == "relations" and self.denials["gold"]:
+                scores["denials"] = dict(self.denials)
+            if other and layer in other.documents:
+                differences = bootstrap.compare(tallies, other.documents[layer])
+                scores["against"] = {name: asdict(found) for name, found in differences.items()}
+            report[layer] = scores
         return report | {"signature": self.signature}
 
 
 def tally_layer(pairs: Iterable[Pair], scorer: Callable[[Document, Document], Tally]) -> Tally:
-    total = Tally()
-    for predicted, gold in pairs:
-        total.add(scorer(predicted, gold))
-    return total
+    return summed(scorer(predicted, gold) for predicted, gold in pairs)
 
 
 def scorers(matching: Matching) -> dict[str, Callable[[Document, Document], Tally]]:
@@ -68,11 +82,14 @@ def score(
     ]
     if not shared:
         raise BioextractError("the prediction and the gold have no layer in common")
-    tallies = {layer: tally_layer(pairs, scorers(matching)[layer]) for layer in shared}
-    warnings += filter(None, (_label_warning(layer, tallies[layer]) for layer in shared))
-    report = Report(tallies, _signature(schema, matching, len(pairs)), warnings=warnings)
+    by_layer = scorers(matching)
+    documents = {layer: {g.id: by_layer[layer](p, g) for p, g in pairs} for layer in shared}
+    report = Report(documents, schema, _signature(schema, matching, len(pairs)), warnings=warnings)
+    warnings += filter(None, (_label_warning(layer, report.layers[layer]) for layer in shared))
     if "syntax" in shared:
         report.unlabelled_arcs = tally_layer(pairs, partial(score_arcs, labelled=False))
+    for pair in pairs if "relations" in shared else ():
+        report.denials.update(count_denials(*pair))
     return report
 
 
@@ -187,5 +204,7 @@ def _signature(schema: str | None, matching: Matching, documents: int) -> str:
         "span": "approximate" if matching.approximate_span else "strict",
         "recursive": "approximate" if matching.approximate_recursive else "strict",
         "punctuation": "scored",
+        "bootstrap": bootstrap.SAMPLES,
+        "seed": bootstrap.SEED,
     }
     return "|".join(f"{key}:{value}" for key, value in parts.items())

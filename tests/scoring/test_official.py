@@ -56,3 +56,28 @@ def test_the_chemprot_sample(shared):
     keys = {"gold": "Total annotations", "predicted": "Total predictions", "matched_gold": "TP"}
     assert {key: found[key] for key in keys} == {k: int(expected[name]) for k, name in keys.items()}
     assert found["f1"] == round(100 * float(expected["F-score"]), 2)
+
+
+@pytest.mark.parametrize("case", [1, 2, 3, 5])
+def test_semevals_official_macro_f1(shared, case):
+    folder = shared / "scoring/semeval2010"
+    names = f"proposed_answer{case}.txt", f"answer_key{case}.txt"
+    ours = score(*(list(read_strictly([folder / name], allow_bare=True)) for name in names))
+    theirs = (folder / f"result_scores{case}.txt").read_text().partition("-- OFFICIAL")[2]
+    relations = ours.to_json()["relations"]
+    assert f"macro-averaged F1 = {relations['macro_f1']:.2f}%" in theirs
+    by_type = re.findall(r"(\w+-\w+) :.*F1 = +([\d.]+)%", theirs)
+    assert by_type and all(relations["types"][t]["f1"] == float(f1) for t, f1 in by_type)
+
+
+def test_semevals_faulty_answers_are_refused(shared):
+    folder = shared / "scoring/semeval2010"
+    paths = folder / "proposed_answer4.txt", folder / "answer_key3.txt"
+    said = bioextract("score", *paths, status=1).stderr
+    assert said.count("19 labels") == 3 and "2 documents with the id 1" in said
+
+
+def test_pgr_has_152_relations_once_corrected(shared):
+    test = shared / "corpora/pgr/10_12_2018_corpus/test.tsv"
+    scores = json.loads(bioextract("score", test, test, "--corrected", "--json").stdout)
+    assert (scores["relations"]["gold"], scores["relations"]["predicted"]) == (152, 77)

@@ -42,7 +42,8 @@ def counts(*events, gold=GOLD, entities=GOLD.entities, **matching):
 @given(documents())
 def test_a_document_matches_itself(document):
     report = score([document], [document]).to_json()
-    assert [report[layer]["f1"] for layer in ("entities", "relations", "events")] == [100] * 3
+    assert report["entities"]["f1"] == report["events"]["f1"] == 100
+    assert report["relations"]["f1"] == 100 * any(not r.negated for r in document.relations)
 
 
 @pytest.mark.parametrize(("word", "matched"), [("strong", 1), ("the strong expression", 0)])
@@ -111,3 +112,16 @@ def test_what_cannot_be_scored_is_an_error():
         score([GOLD, GOLD], [GOLD])
     with pytest.raises(BioextractError, match="no layer in common"):
         score([Document("1", TEXT)], [GOLD])
+
+
+def test_a_denial_is_no_claim_and_the_gold_s_denials_are_followed_up():
+    def document(*relations):
+        numbered = (Relation(f"R{n}", *fields) for n, fields in enumerate(relations))
+        return [Document("1", TEXT, entities=(A, B, C, D), relations=tuple(numbered))]
+
+    gold = document(("X", "T1", "T2"), *(("NOT", head, "T4", True) for head in ("T1", "T2", "T3")))
+    hedged = ("X", "T1", "T2", False, True), ("X", "T3", "T4", False, True)
+    predicted = document(*hedged, ("X", "T1", "T4"), ("X", "T2", "T4", True))
+    report = score(predicted, gold)
+    assert astuple(report.layers["relations"].total) == (1, 1, 3, 1)
+    assert report.to_json()["relations"]["denials"] == {"gold": 3, "as_facts": 1, "as_denials": 1}

@@ -1,0 +1,80 @@
+"""What `score` prints for a person to read."""
+
+from typing import Any
+
+from rich import box
+from rich.console import Console
+from rich.table import Column, Table
+
+from bioextract.cli.terminal import printable
+
+_FIGURES = {"precision": "precision", "recall": "recall", "f1": "F1"}
+_COUNTS = {"gold": "gold", "predicted": "predicted", "matched_gold": "matched"}
+_MEASURES = _FIGURES | {"macro_f1": "macro F1"}
+
+Json = dict[str, Any]
+
+
+def print_tables(report: Json) -> None:
+    """`report` is what --json would print."""
+    console = Console(markup=False, highlight=False, emoji=False)
+    for layer, scores in report.items():
+        if layer == "signature":
+            continue
+        console.print(_by_type(layer, scores))
+        for line in _notes(layer, scores):
+            console.print(f"  {line}")
+        if "against" in scores:
+            console.print(_against(layer, scores))
+    console.print()
+    console.print(report["signature"], style="dim", soft_wrap=True)
+
+
+def _table(title: str, *headings: str) -> Table:
+    figures = [Column(heading, justify="right", no_wrap=True) for heading in headings]
+    return Table(
+        Column(title, overflow="fold"), *figures, box=box.SIMPLE_HEAD, padding=(0, 0, 0, 1)
+    )
+
+
+def _by_type(layer: str, scores: Json) -> Table:
+    table = _table(layer, *_FIGURES.values(), *_COUNTS.values())
+    rows = [*scores["types"].items(), ("all", scores)]
+    if layer == "syntax":
+        rows = [("UAS", scores["unlabelled"]), ("LAS", scores)]
+    for number, (label, row) in enumerate(rows, 1):
+        table.add_row(
+            printable(label),
+            *(f"{row[key]:.2f}" for key in _FIGURES),
+            *(f"{row[key]:,}" for key in _COUNTS),
+            style="bold" if number == len(rows) else None,
+        )
+    return table
+
+
+def _notes(layer: str, scores: Json) -> list[str]:
+    names = {"f1": "LAS"} if layer == "syntax" else {"f1": "F1", "macro_f1": "Macro F1"}
+    notes = [
+        f"{name} {scores[key]:.2f}, 95% interval {_range(scores['intervals'][key])}"
+        for key, name in names.items()
+    ]
+    if denials := scores.get("denials"):
+        notes.append(
+            f"Denied in the gold: {denials['gold']:,} pairs; {denials['as_facts']:,} come out as "
+            f"plain facts ({denials['as_facts'] / denials['gold']:.1%}), "
+            f"{denials['as_denials']:,} as denials"
+        )
+    return notes
+
+
+def _against(layer: str, scores: Json) -> Table:
+    table = _table(layer, "PRED", "OTHER", "difference", "95% interval", "p")
+    for key, name in _MEASURES.items():
+        row = scores["against"][key]
+        figures = f"{scores[key]:.2f}", f"{row['other']:.2f}", f"{row['difference']:+.2f}"
+        table.add_row(name, *figures, _range(row["interval"]), f"{row['p']:.3f}")
+    return table
+
+
+def _range(interval: list[float]) -> str:
+    return f"{interval[0]:.2f} to {interval[1]:.2f}"
