@@ -21,6 +21,7 @@ from bioextract.document import (
 from bioextract.entities.mentions import Mention, Node
 from bioextract.events.construction import EventGraph, Frame, construct
 from bioextract.plan import Plan
+from bioextract.relations.claims import claims
 from bioextract.relations.classifier import Link
 from bioextract.text.markup import with_whole_tags
 from bioextract.text.segments import Segment, Segmentation
@@ -67,13 +68,14 @@ def assemble(
                 entities.append(Entity(next(entity_ids), mention.label, *span, score))
                 if mention.probability == probabilities[mention.node]:
                     ids[mention.node] = entities[-1].id
-        for head, tail, label, probability in found.links:
-            score = plan.relation_scale.score(
-                probability * probabilities[head] * probabilities[tail]
-            )
-            if score >= plan.relation_scale.threshold and head in ids and tail in ids:
+        kept = [link for link in found.links if link.head in ids and link.tail in ids]
+        for claim in claims(kept, part, found.tree if plan.cues else []):
+            both = probabilities[claim.head] * probabilities[claim.tail]
+            score = plan.relation_scale.score(claim.probability * both)
+            if score >= plan.relation_scale.threshold:
+                ends = ids[claim.head], ids[claim.tail]
                 relations.append(
-                    Relation(next(relation_ids), label, ids[head], ids[tail], score=score)
+                    Relation(next(relation_ids), claim.label, *ends, *claim.stance, score=score)
                 )
         events += _events(construct(found.graph, probabilities), part, ids, event_ids, plan)
 

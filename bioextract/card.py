@@ -7,6 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from bioextract.architecture import Architecture
 from bioextract.errors import BioextractError, UsageError
 from bioextract.inventory import Inventory
 
@@ -47,6 +48,7 @@ class Card:
     calibration: dict[str, Calibration] = field(default_factory=dict)
     corpora: list[dict[str, Any]] = field(default_factory=list)
     dev_scores: list[dict[str, Any]] = field(default_factory=list)
+    architecture: Architecture = field(default_factory=Architecture)
 
 
 def _shipped(pattern: str) -> list[Path]:
@@ -57,8 +59,12 @@ def shipped_models() -> dict[str, Path]:
     return {config.parent.name: config.parent for config in _shipped(f"*/{CONFIG}")}
 
 
+def shipped_recipes() -> dict[str, Path]:
+    return {path.stem: path for path in _shipped("recipes/*.toml")}
+
+
 def find_recipe(name: str) -> Path:
-    shipped = {path.stem: path for path in _shipped("recipes/*.toml")}
+    shipped = shipped_recipes()
     if Path(name).is_file():
         return Path(name)
     if name in shipped:
@@ -85,6 +91,7 @@ def read_card(folder: Path) -> Card:
             raise BioextractError(f"{folder} is in model format {version}; upgrade bioextract")
         data["inventory"] = Inventory.from_json(data["inventory"])
         data["calibration"] = {key: Calibration(**c) for key, c in data["calibration"].items()}
+        data["architecture"] = Architecture.from_json(data.get("architecture", {}))
         return Card(**data)
     except (OSError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise BioextractError(f"{folder} is not a bioextract model: {error!r}") from error

@@ -11,6 +11,7 @@ ROLES = ("Theme", "Cause")
 class RelationLabels:
     types: list[str]
     pairs: list[list[str]]  # the merged types of a head and a tail that can be related
+    denials: bool = False  # whether its corpora mark the pairs whose relation the text denies
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,16 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from bioextract.card import Card, read_card, write_card
+from bioextract.encoders.kinds import build_encoder
+from bioextract.encoders.pieces import Pieces, to_pieces
 from bioextract.encoders.precision import quantize_rows
-from bioextract.encoders.transformer import Transformer, TransformerConfig
 from bioextract.errors import BioextractError
 from bioextract.network import Network
+from bioextract.text.segments import Segment
 
-WEIGHTS = "weights.safetensors"
+# Two files, so that new layers on a frozen encoder leave the large one as it is.
+ENCODER, LAYERS = "encoder.safetensors", "layers.safetensors"
+PARSER = "parser"  # the folder of a separate parser
 TOKENIZER = "tokenizer.json"
 _SCALES = ":scales"
 _SMALL = 20_000  # a tensor with fewer numbers is stored as it is
@@ -25,27 +29,46 @@ class Model:
     card: Card
     tokenizer: Tokenizer
     network: Network
+    separate_parser: "Model | None" = None
+
+    @property
+    def parsing(self) -> "Model":
+        """The model whose parser gives this one's forests."""
+        return self.separate_parser or self
+
+    def pieces(self, segment: Segment) -> Pieces:
+        return to_pieces(segment, self.tokenizer, self.card.encoder["positions"])
+
+    def to(self, device: torch.device) -> "Model":
+        self.network.to(device)
+        self.parsing.network.to(device)
+        return self
 
 
-def save_model(card: Card, tokenizer: Tokenizer, weights: dict[str, Tensor], folder: Path) -> None:
-    stored = {}
-    for name, tensor in weights.items():
-        stored[name] = tensor.detach().cpu().contiguous()
+def save_model(model: Model, folder: Path, weights: dict[str, Tensor] | None = None) -> None:
+    """`weights` stand in for the network's own."""
+    files: dict[str, dict[str, Tensor]] = {ENCODER: {}, LAYERS: {}}
+    for name, tensor in (weights or model.network.state_dict()).items():
+        stored = files[ENCODER if name.startswith("encoder.") else LAYERS]
+        stored[name] = tensor.detach().to("cpu", copy=True).contiguous()
         if tensor.dim() == 2 and tensor.numel() >= _SMALL:
             stored[name], stored[name + _SCALES] = quantize_rows(stored[name])
     folder.mkdir(parents=True, exist_ok=True)
-    (folder / WEIGHTS).write_bytes(save(stored))
-    tokenizer.save(str(folder / TOKENIZER), pretty=False)
-    write_card(card, folder)
+    for name, stored in files.items():
+        (folder / name).write_bytes(save(stored))
+    model.tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    if model.separate_parser:
+        save_model(model.separate_parser, folder / PARSER)
+    write_card(model.card, folder)
 
 
 def load_model(folder: Path) -> Model:
     """The model on the CPU, in fp32, ready to predict."""
     card = read_card(folder)
     try:
-        stored = load_file(folder / WEIGHTS)
+        stored = load_file(folder / ENCODER) | load_file(folder / LAYERS)
         tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
-        network = Network(Transformer(TransformerConfig(**card.encoder)), card.inventory)
+        network = Network(build_encoder(card.encoder), card.inventory, card.architecture)
         weights = {
             name: tensor * stored[name + _SCALES] if tensor.dtype == torch.int8 else tensor
             for name, tensor in stored.items()
@@ -54,4 +77,5 @@ def load_model(folder: Path) -> Model:
         network.load_state_dict(weights, assign=True)
     except Exception as error:  # the tokenizers library raises nothing narrower
         raise BioextractError(f"the model in {folder} is damaged: {error}") from error
-    return Model(card, tokenizer, network.eval())
+    parser = load_model(folder / PARSER) if card.architecture.separate_parser else None
+    return Model(card, tokenizer, network.eval(), parser)

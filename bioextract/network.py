@@ -3,29 +3,35 @@
 import torch
 from torch import nn
 
+from bioextract.architecture import NO_FOREST, Architecture
+from bioextract.encoders.kinds import Encoder
 from bioextract.encoders.pieces import Batch
-from bioextract.encoders.transformer import States, Transformer, gather
+from bioextract.encoders.states import States, gather
 from bioextract.entities.spans import SpanClassifier
 from bioextract.events.network import EventNetwork
 from bioextract.inventory import Inventory
 from bioextract.relations.classifier import RelationClassifier
 from bioextract.relations.reader import Context
-from bioextract.syntax.biaffine import BiaffineParser, Parse
-from bioextract.syntax.forest import Forest, edgewise, hops
+from bioextract.syntax.biaffine import BiaffineParser
+from bioextract.syntax.forest import Forest, hops
 from bioextract.syntax.grn import GRN, GRN_WIDTH
 
 
 class Network(nn.Module):
-    def __init__(self, encoder: Transformer, inventory: Inventory) -> None:
+    def __init__(self, encoder: Encoder, inventory: Inventory, architecture: Architecture) -> None:
         super().__init__()
         width, arcs = encoder.width, len(inventory.arcs)
-        self.encoder = encoder
-        self.parser = BiaffineParser(2 * width, len(inventory.tags), arcs) if arcs else None
+        self.encoder, self.architecture = encoder, architecture
+        self.parser, self.grn = None, None
+        if arcs and not architecture.separate_parser:
+            self.parser = BiaffineParser(2 * width, len(inventory.tags), arcs)
         self.spans = SpanClassifier(width, inventory.entities)
-        self.grn = GRN(2 * width, max(arcs, 1))
-        self.relations = RelationClassifier(width + GRN_WIDTH, inventory)
+        if arcs and architecture.forest.kind != NO_FOREST:
+            self.grn = GRN(2 * width, arcs)
+            width += GRN_WIDTH
+        self.relations = RelationClassifier(width, inventory, architecture)
         self.events = nn.ModuleDict(
-            {name: EventNetwork(width + GRN_WIDTH, ls) for name, ls in inventory.events.items()}
+            {name: EventNetwork(width, labels) for name, labels in inventory.events.items()}
         )
 
     def event_network(self, schema: str) -> EventNetwork:
@@ -33,15 +39,15 @@ class Network(nn.Module):
         assert isinstance(network, EventNetwork)
         return network
 
-    def parse(self, batch: Batch, states: States) -> tuple[Parse | None, Forest]:
-        """A model that learned no syntax has empty forests, and its readers do without."""
-        if self.parser is None:
-            return None, Forest.empty(batch.ids.device)
-        parse = self.parser(states.words, batch.word_counts)
-        return parse, edgewise(self.parser, parse)
-
     def context(self, batch: Batch, states: States, forest: Forest) -> Context:
+        """A network without a GRN learned with no forest, and its readers do without."""
         rows, words, _ = states.words.shape
-        heard = gather(self.grn(states.words, forest), batch.token_word)
-        tokens = torch.cat([states.tokens, heard], -1)
+        tokens = states.tokens
+        if self.grn is None:
+            forest = Forest.empty(tokens.device)
+        else:
+            if not self.architecture.forest.weighted:
+                forest = forest._replace(probabilities=torch.ones_like(forest.probabilities))
+            heard = gather(self.grn(states.words, forest), batch.token_word)
+            tokens = torch.cat([tokens, heard], -1)
         return Context(tokens, batch.token_word, batch.token_counts, hops(forest, rows, words))

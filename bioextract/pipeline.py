@@ -7,8 +7,8 @@ import torch
 
 from bioextract.assembly import Findings, assemble
 from bioextract.document import Arc, Document, Entity
-from bioextract.encoders.pieces import Batch, Pieces, batches_by_length, length_mask, to_pieces
-from bioextract.encoders.transformer import States
+from bioextract.encoders.pieces import Batch, Pieces, batches_by_length, length_mask
+from bioextract.encoders.states import States
 from bioextract.entities.mentions import (
     CANDIDATE,
     LIKELY,
@@ -19,10 +19,11 @@ from bioextract.entities.mentions import (
 )
 from bioextract.model import Model
 from bioextract.plan import Plan
+from bioextract.relations.classifier import candidate_pairs
 from bioextract.schemas import SCHEMAS, merged_type
 from bioextract.syntax.biaffine import Parse
-from bioextract.syntax.forest import Forest, best_tree
-from bioextract.text.segments import Segmentation, segment
+from bioextract.syntax.forest import Forest, grow, k_best_eisner
+from bioextract.text.segments import Segmentation, segment, unbroken_spans
 
 BATCH_PIECES = {"cpu": 700, "cuda": 16_000}
 
@@ -31,14 +32,16 @@ BATCH_PIECES = {"cpu": 700, "cuda": 16_000}
 class Prepared:
     document: Document  # with its given entities, and no other annotations
     split: Segmentation
-    pieces: list[Pieces]  # by segment
-    given: list[list[Mention]]
+    given: list[list[Mention]]  # by segment
+    # For each segment that needs reading: its pieces, and those of a separate parser.
+    pieces: dict[int, list[Pieces]]
 
 
 class Pipeline:
     def __init__(self, model: Model, plan: Plan) -> None:
         self.model, self.plan = model, plan
         self.network, self.inventory = model.network, model.card.inventory
+        self.parser = model.parsing.network.parser
         self.device = next(model.network.parameters()).device
 
     def __call__(self, documents: Sequence[Document]) -> list[Document]:
@@ -47,18 +50,29 @@ class Pipeline:
 
     def prepare(self, document: Document) -> Prepared:
         entities = self._given_entities(document)
-        split = segment(document, [(entity.start, entity.end) for entity in entities])
+        split = segment(document, unbroken_spans(document) if self.plan.given_entities else ())
         given: list[list[Mention]] = [[] for _ in split.segments]
         for entity in entities:
             if place := split.locate((entity.start, entity.end)):
                 node = Node(*place[1], merged_type(entity.type))
                 given[place[0]].append(Mention(node, entity.type, 1.0, entity.id))
-        limit = self.model.card.encoder["positions"]
-        pieces = [to_pieces(part, self.model.tokenizer, limit) for part in split.segments]
+        readers = [model for model in (self.model, self.model.separate_parser) if model]
+        pieces = {
+            index: [model.pieces(part) for model in readers]
+            for index, part in enumerate(split.segments)
+            if self._may_hold_something([mention.node for mention in given[index]])
+        }
         blank = replace(
             document, entities=entities, relations=None, events=None, syntax=None, equivalences=()
         )
-        return Prepared(blank, split, pieces, given)
+        return Prepared(blank, split, given, pieces)
+
+    def _may_hold_something(self, given: list[Node]) -> bool:
+        plan = self.plan
+        if plan.entities or "syntax" in plan.layers or (plan.events and given):
+            return True
+        labels = self.inventory.relations.get(plan.relations or "")
+        return bool(labels and candidate_pairs(0, given, labels))
 
     def _given_entities(self, document: Document) -> tuple[Entity, ...]:
         if not self.plan.given_entities:
@@ -78,27 +92,29 @@ class Pipeline:
     def forward(self, prepared: Sequence[Prepared]) -> list[list[Findings]]:
         """The segments of all documents are batched by length, and regrouped by document."""
         findings = [[Findings(mentions) for mentions in item.given] for item in prepared]
-        flat = [found for document in findings for found in document]
-        pieces = [part for item in prepared for part in item.pieces]
-        lengths = [len(part.ids) for part in pieces]
+        flat = [
+            (found[index], pieces)
+            for item, found in zip(prepared, findings, strict=True)
+            for index, pieces in item.pieces.items()
+        ]
+        lengths = [len(pieces[0].ids) for _, pieces in flat]
         for members in batches_by_length(lengths, BATCH_PIECES[self.device.type]):
-            batch = Batch.of([pieces[index] for index in members], self.device)
-            self._fill(batch, [flat[index] for index in members])
+            rows, pieces = zip(*(flat[index] for index in members), strict=True)
+            batches = [Batch.of(column, self.device) for column in zip(*pieces, strict=True)]
+            self._fill(batches[0], batches[-1], list(rows))
         return findings
 
     def decode(self, prepared: Prepared, findings: list[Findings]) -> Document:
         return assemble(prepared.document, prepared.split, findings, self.plan)
 
-    def _fill(self, batch: Batch, rows: list[Findings]) -> None:
+    def _fill(self, batch: Batch, parser_batch: Batch, rows: list[Findings]) -> None:
         plan, network = self.plan, self.network
         states = network.encoder(batch)
         if plan.entities:
             self._fill_mentions(batch, states, rows)
         if plan.layers == {"entities"}:
             return
-        parse, forest = network.parse(batch, states)
-        if parse is not None and "syntax" in plan.layers:
-            self._fill_syntax(parse, forest, states, rows)
+        parse, forest = self._parse(parser_batch, states, rows)
         if not (plan.relations or plan.events):
             return
         context = network.context(batch, states, forest)
@@ -108,6 +124,9 @@ class Pipeline:
             links = network.relations.predict(context, plan.relations, candidates, marked)
             for row, found in zip(rows, links, strict=True):
                 row.links = found
+            unparsed = [index for index, row in enumerate(rows) if row.links and not row.tree]
+            if plan.cues and parse and unparsed:
+                self._fill_trees(parse.of_rows(unparsed), [rows[index] for index in unparsed])
         if plan.events:
             graphs = network.event_network(plan.events).predict(context, candidates, marked)
             for row, graph in zip(rows, graphs, strict=True):
@@ -128,16 +147,29 @@ class Pipeline:
         for row, *found in zip(rows, *by_schema, strict=True):
             row.mentions = select_mentions(found, merged=self.plan.schema is None)
 
-    def _fill_syntax(
-        self, parse: Parse, forest: Forest, states: States, rows: list[Findings]
-    ) -> None:
-        parser = self.network.parser
-        assert parser is not None
-        for layer, arcs in (("tree", best_tree(parser, parse)), ("forest", forest)):
-            for row, head, dependent, label, p in zip(*(c.tolist() for c in arcs), strict=True):
-                getattr(rows[row], layer).append(
-                    Arc(head, dependent, self.inventory.arcs[label], p)
-                )
-        tags = parser.tagger(states.words).argmax(-1).tolist()
-        for found, indices in zip(rows, tags, strict=True):
-            found.tags = [self.inventory.tags[index] for index in indices[: len(found.tree)]]
+    def _parse(
+        self, batch: Batch, states: States, rows: list[Findings]
+    ) -> tuple[Parse | None, Forest]:
+        """`states` are of no use to a separate parser, which has an encoder of its own."""
+        if self.parser is None:
+            return None, Forest.empty(self.device)
+        if separate := self.model.separate_parser:
+            states = separate.network.encoder(batch)
+        parse = self.parser(states.words, batch.word_counts)
+        forest = grow(self.parser, parse, self.plan.forest)
+        if "syntax" in self.plan.layers:
+            self._hand_out(forest, [row.forest for row in rows])
+            self._fill_trees(parse, rows)
+            tags = self.parser.tagger(states.words).argmax(-1).tolist()
+            for row, indices in zip(rows, tags, strict=True):
+                row.tags = [self.inventory.tags[index] for index in indices[: len(row.tree)]]
+        return parse, forest
+
+    def _fill_trees(self, parse: Parse, rows: list[Findings]) -> None:
+        assert self.parser is not None
+        self._hand_out(k_best_eisner(self.parser, parse, 1), [row.tree for row in rows])
+
+    def _hand_out(self, arcs: Forest, rows: list[list[Arc]]) -> None:
+        labels = self.inventory.arcs
+        for row, head, dependent, label, p in zip(*(c.tolist() for c in arcs), strict=True):
+            rows[row].append(Arc(head, dependent, labels[label], p))

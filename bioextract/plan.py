@@ -1,12 +1,14 @@
 """What a run asks for, and which of a model's output layers will answer. Needs no torch."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import Any
 
+from bioextract.architecture import NO_FOREST, ForestChoice
 from bioextract.card import Calibration, Card, calibration_key
 from bioextract.document import LAYERS
 from bioextract.errors import UsageError
-from bioextract.schemas import merged_type
+from bioextract.schemas import SCHEMAS, merged_type
 
 
 @dataclass(frozen=True)
@@ -15,6 +17,7 @@ class Request:
     schema: str | None = None  # None: the merged inventory
     given_entities: bool = False
     thresholds: Mapping[str, float] = field(default_factory=dict)  # by layer
+    forest: Mapping[str, Any] = field(default_factory=dict)  # where it differs from the model's
 
 
 @dataclass(frozen=True)
@@ -29,6 +32,8 @@ class Plan:
     entity_scales: dict[str, Calibration]  # by written label
     relation_scale: Calibration
     event_scale: Calibration
+    forest: ForestChoice
+    cues: bool
 
 
 def make_plan(card: Card, request: Request) -> Plan:
@@ -73,16 +78,31 @@ def make_plan(card: Card, request: Request) -> Plan:
         },
         scale("relations", relations, request.given_entities),
         scale("events", events, request.given_entities),
+        _forest(card, request.forest),
+        card.architecture.cues,
     )
 
 
+def _forest(card: Card, wishes: Mapping[str, Any]) -> ForestChoice:
+    own = card.architecture.forest
+    if wishes and not card.inventory.arcs:
+        raise UsageError("the model has no parser, so it has no forest to choose")
+    # A parser whose own layers read no forest still writes one.
+    return replace(ForestChoice() if own.kind == NO_FOREST else own, **wishes)
+
+
 def _entity_sources(card: Card, schema: str | None) -> dict[str, dict[str, str]]:
+    """A built-in schema with no mentions of its own borrows them, if the model finds all types."""
     known = card.inventory.entities
+    if schema in known:
+        return {schema: {label: label for label in known[schema]}}
+    written = {kind: kind for kind in card.default}
     if schema is not None:
-        return {schema: {label: label for label in known[schema]}} if schema in known else {}
+        written = dict(SCHEMAS[schema].entities) if schema in SCHEMAS else {}
     sources: dict[str, dict[str, str]] = {}
     for kind, source in card.default.items():
         for label in known.get(source, ()):
-            if merged_type(label) == kind:
-                sources.setdefault(source, {})[label] = kind
-    return sources
+            if merged_type(label) == kind and kind in written:
+                sources.setdefault(source, {})[label] = written[kind]
+    found = {label for labels in sources.values() for label in labels.values()}
+    return sources if schema is None or found == set(written.values()) else {}

@@ -37,7 +37,8 @@ def claims(document):
     found = {(words[e.id], e.start): e.score for e in document.entities}
     starts = {e.id: e.start for e in document.entities}
     for r in document.relations or ():
-        claim = f"{r.type}({words[r.head]}, {words[r.tail]})"
+        stance = "not " * r.negated + "maybe " * r.speculated
+        claim = f"{stance}{r.type}({words[r.head]}, {words[r.tail]})"
         found[claim, starts[r.head], starts[r.tail]] = r.score
     for e in document.events or ():
         args = ", ".join(f"{role}={words[ref]}" for role, ref in e.args)
@@ -76,6 +77,46 @@ def test_a_mention_never_binds_one_nested_in_it(model):
 def test_a_denied_event_is_flagged(model):
     found = said(model, "CD19 was not expressed in these cells.")
     assert "not Gene_expression(Theme=Gene:CD19)" in found
+
+
+@pytest.mark.parametrize(
+    ("text", "claim"),
+    [
+        ("Imatinib did not inhibit ABL1.", "not INHIBITOR"),
+        ("Imatinib failed to activate ABL1.", "not ACTIVATOR"),
+        ("We tested whether Imatinib inhibits ABL1.", "maybe INHIBITOR"),
+    ],
+)
+def test_a_denied_or_hedged_relation_is_flagged(model, text, claim):
+    found = said(model, text, layers=frozenset(["relations"]))
+    assert found == {"Chemical:Imatinib", "Gene:ABL1", f"{claim}(Chemical:Imatinib, Gene:ABL1)"}
+
+
+def test_pgr_relates_given_entities_and_takes_the_models_own_once_it_finds_diseases(model):
+    entities = (Entity("g", "Gene", 13, 18), Entity("d", "Disease", 25, 33))
+    source = Document("1", "Mutations in SCN1A cause epilepsy.", entities=entities)
+    (document,) = annotate(model, [source], schema="pgr", given_entities=True)
+    assert ("Association(Gene:SCN1A, Phenotype:epilepsy)", 13, 25) in claims(document)
+    with pytest.raises(UsageError, match="without --given-entities"):
+        make_plan(model.card, Request(schema="pgr"))
+
+    card = model.card
+    inventory = replace(card.inventory, entities=card.inventory.entities | {"x": ["Disease"]})
+    later = replace(card, inventory=inventory, default=card.default | {"Disease": "x"})
+    sources = make_plan(later, Request(schema="pgr")).entities
+    assert sources == {"drugprot": {"GENE": "Gene"}, "x": {"Disease": "Phenotype"}}
+
+
+def test_the_chosen_forest_is_written_and_read(model):
+    def run(**forest):
+        everything = {"layers": frozenset(LAYERS), "thresholds": dict.fromkeys(LAYERS, 0)}
+        return annotate(model, DOCUMENTS[:1], forest=forest, **everything)[0]
+
+    tree, five, ten = run(kind="tree"), run(kind="kbest", k=5), run(kind="kbest")
+    assert tree.syntax.forest == tree.syntax.tree == ten.syntax.tree
+    assert set(tree.syntax.forest) < set(five.syntax.forest) < set(ten.syntax.forest)
+    assert set(run(gamma=0.3).syntax.forest) < set(run(gamma=0.01).syntax.forest)
+    assert tree.entities == ten.entities and tree.relations != ten.relations
 
 
 def test_a_schema_answers_in_its_own_labels(model):

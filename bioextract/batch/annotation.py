@@ -56,8 +56,9 @@ class Job:
         keep_freed_memory()
         device = find_device(self.device)
         dtype = choose_dtype(self.dtype, device)
-        model = load_model(self.model)
-        lower_precision(model.network.to(device).encoder, dtype)
+        model = load_model(self.model).to(device)
+        for part in filter(None, (model, model.separate_parser)):
+            lower_precision(part.network.encoder, dtype)
         return Pipeline(model, self.plan)
 
 

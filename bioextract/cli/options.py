@@ -1,5 +1,6 @@
 """The options that several commands share, and the parsers of their values."""
 
+import math
 import re
 from pathlib import Path
 
@@ -50,6 +51,19 @@ def parse_thresholds(
     return general | specific
 
 
+def forest_wishes(kind: str | None, gamma: float | None, k: int | None) -> dict[str, object]:
+    """What was asked of the forest. --gamma and --k each imply their own kind."""
+    wishes: dict[str, object] = {}
+    for name, value, owner in (("gamma", gamma, "edgewise"), ("k", k, "kbest")):
+        if value is not None:
+            if kind not in (None, owner):
+                raise click.UsageError(f"--{name} belongs to --forest {owner}, not to {kind}")
+            kind, wishes[name] = owner, value
+    if gamma is not None and math.isnan(gamma):
+        raise click.UsageError("--gamma must be a number between 0 and 1")
+    return wishes | {"kind": kind} if kind else wishes
+
+
 input_path = click.Path(exists=True, allow_dash=True, path_type=Path)
 device = click.option(
     "--device",
@@ -62,15 +76,16 @@ device = click.option(
 output_format = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["jsonl", "standoff"]),
+    type=click.Choice(["jsonl", "standoff", "conllu"]),
     default="jsonl",
     show_default=True,
-    help="One JSON line per document, or ID.txt, ID.a1 and ID.a2 in a folder.",
+    help="One JSON line per document; ID.txt, ID.a1 and ID.a2 in a folder; or CoNLL-U, which "
+    "holds the syntax layer alone.",
 )
 output = click.option(
     "-o",
     "--output",
     type=click.Path(allow_dash=True, path_type=Path),
-    help="The file (jsonl; default: stdout) or the folder (standoff) to write.",
+    help="The file (default: stdout) or the folder (standoff) to write.",
 )
 force = click.option("--force", is_flag=True, help="Overwrite earlier output.")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from bioextract.architecture import FORESTS, MOST_TREES
 from bioextract.cli import options
 from bioextract.cli.delivery import deliver, finish
 from bioextract.cli.terminal import warn
@@ -34,13 +35,31 @@ from bioextract.cli.terminal import warn
 @click.option(
     "--schema",
     metavar="NAME",
-    help="Answer in one corpus's labels and boundaries; en has chemprot, drugprot, ge and genia. "
-    "Default: the merged inventory.",
+    help="Answer in one corpus's labels and boundaries; en has chemprot, drugprot, pgr, ge and "
+    "genia. Default: the merged inventory.",
 )
 @click.option(
     "--given-entities",
     is_flag=True,
     help="Use the input's entities, under their own ids, and predict none.",
+)
+@click.option(
+    "--forest",
+    type=click.Choice(FORESTS),
+    help="The arcs that syntax writes and the other layers read: all above a probability, those of "
+    "the K best trees, or the best tree. Default: what the model was trained on; edgewise for en.",
+)
+@click.option(
+    "--gamma",
+    metavar="G",
+    type=click.FloatRange(0, 1, min_open=True, max_open=True),
+    help="The probability that an arc of an edgewise forest must exceed; 0.2 for en.",
+)
+@click.option(
+    "--k",
+    metavar="K",
+    type=click.IntRange(1, MOST_TREES),
+    help="The number of trees in a kbest forest; 10 for en.",
 )
 @click.option(
     "-j",
@@ -67,6 +86,9 @@ def run(
     model: str,
     schema: str | None,
     given_entities: bool,
+    forest: str | None,
+    gamma: float | None,
+    k: int | None,
     jobs: int | None,
     device: str,
     dtype: str,
@@ -77,7 +99,8 @@ def run(
     """Annotate files, folders or stdin.
 
     An INPUT is JSONL (with id and text, or pmid, title and abstract), a text file, standoff,
-    ChemProt or DrugProt tables, CoNLL-U or GENIA term XML. Output keeps the input's order.
+    CoNLL-U, GENIA term XML, or the files of ChemProt, DrugProt, PGR or SemEval-2010 Task 8. Output
+    keeps the input's order.
     """
     from joblib import cpu_count
 
@@ -91,7 +114,12 @@ def run(
     if not inputs and sys.stdin.isatty():
         raise click.UsageError("name an INPUT, or pipe JSONL in")
     folder = find_model(model)
-    plan = make_plan(read_card(folder), Request(layers, schema, given_entities, thresholds))
+    if output_format == "conllu":
+        layers = layers or frozenset(["syntax"])
+        if layers != {"syntax"}:
+            raise click.UsageError("CoNLL-U holds the syntax layer alone; use --format jsonl")
+    wishes = options.forest_wishes(forest, gamma, k)
+    plan = make_plan(read_card(folder), Request(layers, schema, given_entities, thresholds, wishes))
     if "syntax" in plan.layers and output_format == "standoff":
         raise click.UsageError("standoff cannot hold the syntax layer; use --format jsonl")
     job = Job(folder, plan, settle_device(device), dtype, output_format)

@@ -4,6 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bioextract.encoders.kinds import Encoder
 from bioextract.encoders.transformer import Transformer
 from bioextract.errors import UsageError
 
@@ -81,9 +82,9 @@ class Bf16Linear(nn.Module):
         return functional.linear(inputs.bfloat16(), self.weight, self.bias)
 
 
-def lower_precision(encoder: Transformer, dtype: str) -> None:
-    """For prediction only, and once the encoder is on its device."""
-    if dtype == "fp32":
+def lower_precision(encoder: Encoder, dtype: str) -> None:
+    """For prediction only, and once the encoder is on its device. A BiLSTM stays in fp32."""
+    if dtype == "fp32" or not isinstance(encoder, Transformer):
         return
     lowered = Int8Linear if dtype == "int8" else Bf16Linear
     for block in encoder.blocks:

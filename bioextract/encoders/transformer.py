@@ -1,13 +1,12 @@
 """A BERT-style encoder (Devlin et al. 2019), written out so that `run` needs only torch."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
-import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from bioextract.encoders.pieces import PIECE_SHAPES, TOKEN_SHAPES, Batch, length_mask
+from bioextract.encoders.states import States, from_pieces, zero_table
 
 DROPOUT = 0.1
 
@@ -22,11 +21,6 @@ class TransformerConfig:
     depth: int
     heads: int
     epsilon: float
-
-
-class States(NamedTuple):
-    tokens: Tensor  # [batch, tokens, width]
-    words: Tensor  # [batch, words, 2 * width]
 
 
 class Block(nn.Module):
@@ -57,12 +51,12 @@ class Transformer(nn.Module):
     def __init__(self, config: TransformerConfig) -> None:
         super().__init__()
         self.width = config.width
-        self.pieces: nn.Module = _table(config.vocabulary, config.width).requires_grad_(False)
-        self.positions = _table(config.positions, config.width)
-        self.piece_shapes = _table(PIECE_SHAPES, config.width)
+        self.pieces: nn.Module = zero_table(config.vocabulary, config.width).requires_grad_(False)
+        self.positions = zero_table(config.positions, config.width)
+        self.piece_shapes = zero_table(PIECE_SHAPES, config.width)
         self.input_norm = nn.LayerNorm(config.width, config.epsilon)
         self.blocks = nn.ModuleList(Block(config) for _ in range(config.depth))
-        self.token_shapes = _table(TOKEN_SHAPES, config.width)
+        self.token_shapes = zero_table(TOKEN_SHAPES, config.width)
         self.dropout = nn.Dropout(DROPOUT)
 
     def forward(self, batch: Batch) -> States:
@@ -72,22 +66,4 @@ class Transformer(nn.Module):
         visible = length_mask(batch.piece_counts, size)[:, None, None]
         for block in self.blocks:
             states = block(states, visible)
-        states = self.dropout(states)
-        tokens = gather(states, batch.token_pieces).mean(2) + self.token_shapes(batch.token_shapes)
-        return States(tokens, gather(states, batch.word_pieces).flatten(2))
-
-
-def _table(rows: int, width: int) -> nn.Embedding:
-    return nn.Embedding(rows, width, _weight=torch.zeros(rows, width))
-
-
-def gather(states: Tensor, positions: Tensor) -> Tensor:
-    """states[b, positions[b, ...]] for every row b of the batch."""
-    rows = torch.arange(len(states), device=states.device)
-    return select(states, rows.view(-1, *[1] * (positions.dim() - 1)), positions)
-
-
-def select(states: Tensor, rows: Tensor, positions: Tensor) -> Tensor:
-    """states[rows, positions], by an operation whose gradient is several times cheaper."""
-    flat = rows * states.shape[1] + positions
-    return states.flatten(0, 1).index_select(0, flat.flatten()).view(*flat.shape, states.shape[-1])
+        return from_pieces(self.dropout(states), batch, self.token_shapes)

@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from bioextract.encoders.transformer import select
+from bioextract.encoders.states import select
 
 WIDTH = 192
 LONGEST = 48  # tokens

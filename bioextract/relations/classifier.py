@@ -3,18 +3,24 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import torch
 from torch import nn
 
+from bioextract.architecture import Architecture
 from bioextract.entities.mentions import FLOOR, Node
 from bioextract.inventory import Inventory, RelationLabels
+from bioextract.relations.pooled import PooledMentions
 from bioextract.relations.reader import PAIR_WIDTH, Context, Pair, PairReader, nearest
 
 
 class Link(NamedTuple):
+    """Both probabilities are given that the mentions are right."""
+
     head: Node
     tail: Node
     label: str
-    probability: float  # given that both mentions are right
+    stated: float  # that the text states this relation
+    denied: float  # that the text denies a relation between the two
 
 
 def candidate_pairs(row: int, nodes: Sequence[Node], labels: RelationLabels) -> list[Pair]:
@@ -29,14 +35,24 @@ def candidate_pairs(row: int, nodes: Sequence[Node], labels: RelationLabels) -> 
 
 
 class RelationClassifier(nn.Module):
-    def __init__(self, width: int, inventory: Inventory) -> None:
+    def __init__(self, width: int, inventory: Inventory, architecture: Architecture) -> None:
         super().__init__()
         self.schemas = schemas = inventory.relations
-        self.reader = PairReader(width, inventory.related_types)
+        self.reader: PairReader | PooledMentions
+        if architecture.relation_head == "pooled":
+            self.reader = PooledMentions(width, inventory.related_types, architecture.entity_loss)
+            width = 2 * width
+        else:
+            self.reader, width = PairReader(width, inventory.related_types), PAIR_WIDTH
         # Class 0 is "no relation".
         self.types = nn.ModuleDict(
-            {name: nn.Linear(PAIR_WIDTH, 1 + len(labels.types)) for name, labels in schemas.items()}
+            {name: nn.Linear(width, 1 + len(labels.types)) for name, labels in schemas.items()}
         )
+        # Whether a pair with no relation has a denied one. One layer serves all schemas.
+        self.deniable = [
+            pair for labels in schemas.values() if labels.denials for pair in labels.pairs
+        ]
+        self.denial = nn.Linear(width, 1) if self.deniable else None
 
     def predict(
         self,
@@ -53,11 +69,14 @@ class RelationClassifier(nn.Module):
         links: list[list[Link]] = [[] for _ in candidates]
         if not pairs:
             return links
-        hidden = self.reader(self.reader.prepare(context, marked), pairs)
-        best, types = self.types[schema](hidden).softmax(1)[:, 1:].max(1)
-        for pair, probability, index in zip(pairs, best.tolist(), types.tolist(), strict=True):
-            if probability >= FLOOR:
-                links[pair.row].append(
-                    Link(pair.source, pair.target, labels.types[index], probability)
-                )
+        hidden = self.reader.read(context, marked, pairs)
+        classes = self.types[schema](hidden).softmax(1)
+        stated, types = classes[:, 1:].max(1)
+        denied = torch.zeros_like(stated)
+        if self.denial is not None and any(pair in self.deniable for pair in labels.pairs):
+            denied = classes[:, 0] * self.denial(hidden)[:, 0].sigmoid()
+        both = torch.stack([stated, denied], 1).tolist()
+        for (row, head, tail), index, scores in zip(pairs, types.tolist(), both, strict=True):
+            if sum(scores) >= FLOOR:
+                links[row].append(Link(head, tail, labels.types[index], *scores))
         return links

@@ -13,8 +13,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bioextract.encoders.bilstm import read_both_ways
 from bioextract.encoders.pieces import batches_by_length, length_mask
-from bioextract.encoders.transformer import gather, select
+from bioextract.encoders.states import select
 from bioextract.entities.mentions import Node
 from bioextract.entities.spans import span_means
 from bioextract.syntax.forest import FAR
@@ -90,6 +91,11 @@ class PairReader(nn.Module):
         narrow = narrow + self.marks(torch.from_numpy(marks).to(narrow.device))
         return Reading(context, self.dropout(narrow), *wide)
 
+    def read(
+        self, context: Context, mentions: Sequence[Sequence[Node]], pairs: Sequence[Pair]
+    ) -> Tensor:
+        return self.forward(self.prepare(context, mentions), pairs)
+
     def forward(self, reading: Reading, pairs: Sequence[Pair]) -> Tensor:
         """[pairs, PAIR_WIDTH]"""
         if not pairs:
@@ -106,7 +112,7 @@ class PairReader(nn.Module):
         groups = batches_by_length(lengths.tolist(), WINDOW_BUDGET)
         order = torch.tensor([member for group in groups for member in group], device=rows.device)
         read = [
-            self._read(
+            self._windows(
                 reading, rows[group], spans[group], kinds[group], starts[group], lengths[group]
             )
             for group in order.split([len(group) for group in groups])
@@ -117,7 +123,7 @@ class PairReader(nn.Module):
         hidden: Tensor = self.dropout(functional.gelu(self.output(torch.cat(parts, 1))))
         return hidden
 
-    def _read(
+    def _windows(
         self,
         reading: Reading,
         rows: Tensor,
@@ -136,11 +142,7 @@ class PairReader(nn.Module):
         ids = torch.stack([f + s for f, s in zip(features, self.feature_starts, strict=True)], -1)
         inputs = select(reading.narrow, rows[:, None], positions) + kinds[:, None]
         inputs = inputs + self.features(ids.flatten(0, 1)).view_as(inputs)
-
-        # Each window is reversed within its own length, so that padding never reaches a token.
-        mirrored = (lengths[:, None] - 1 - steps).clamp(min=0)
-        leftward = gather(self.leftward(gather(inputs, mirrored))[0], mirrored)
-        states = torch.cat([self.rightward(inputs)[0], leftward], -1)
+        states = read_both_ways(self.rightward, self.leftward, inputs, lengths)
 
         at_nodes = torch.stack([(offset == 0) & inside for offset in offsets], 1).float()
         attention = self.attention(states).transpose(1, 2).masked_fill(~inside[:, None], -1e9)

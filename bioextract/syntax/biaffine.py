@@ -1,13 +1,13 @@
 """The deep biaffine parser (Dozat and Manning 2017), with a tagger beside it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from bioextract.encoders.pieces import length_mask
-from bioextract.encoders.transformer import select
+from bioextract.encoders.states import select
 
 ARC_WIDTH = 256
 LABEL_WIDTH = 64
@@ -22,6 +22,9 @@ class Parse:
     as_head: Tensor  # [batch, heads, LABEL_WIDTH]
     as_dependent: Tensor  # [batch, words, LABEL_WIDTH]
     is_word: Tensor  # [batch, words]
+
+    def of_rows(self, rows: list[int]) -> "Parse":
+        return Parse(*(getattr(self, field.name)[rows] for field in fields(self)))
 
 
 class BiaffineParser(nn.Module):
@@ -63,3 +66,11 @@ class BiaffineParser(nn.Module):
         product = self.label_product(dependent).unflatten(1, (-1, LABEL_WIDTH)) * head[:, None]
         scores: Tensor = product.sum(-1) + self.label_sum(torch.cat([head, dependent], dim=1))
         return scores.log_softmax(-1)
+
+    def all_labels(self, parse: Parse) -> Tensor:
+        """[batch, dependent, head, labels]: the same for every arc."""
+        products = self.label_product(parse.as_dependent).unflatten(2, (-1, LABEL_WIDTH))
+        of_head, of_dependent = self.label_sum.weight.chunk(2, dim=1)
+        scores = torch.einsum("bdlw,bhw->bdhl", products + of_head, parse.as_head)
+        own = functional.linear(parse.as_dependent, of_dependent, self.label_sum.bias)
+        return (scores + own[:, :, None]).log_softmax(-1)

@@ -51,6 +51,12 @@ class _Word:
     tokens: list[Span]  # into the plain text
 
 
+def unbroken_spans(document: Document) -> list[Span]:
+    """What an annotated document holds together: its mentions, and its own sentences."""
+    mentions = [(entity.start, entity.end) for entity in document.entities or () if entity.given]
+    return [*mentions, *(document.sentences or ())]
+
+
 def segment(document: Document, unbroken: Iterable[Span] = ()) -> Segmentation:
     """No sentence ends inside a span of `unbroken`. A document that has words keeps them."""
     plain = plain_text(document.text)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 import torch
 
-from bioextract.card import Calibration, calibration_key, log_odds
+from bioextract.card import Calibration, Card, calibration_key, log_odds
 from bioextract.scoring.counts import Counts, Tally
 from bioextract.training.evaluation import Task
 
@@ -54,9 +53,10 @@ def platt_scaling(verdicts: Sequence[tuple[float, bool]]) -> Calibration:
     return Calibration(round(slope, 4), round(intercept, 4)) if slope > 0 else Calibration()
 
 
-def calibrate(tallies: dict[Task, Tally]) -> tuple[dict[str, Calibration], list[dict[str, Any]]]:
-    """From an uncalibrated model's verdicts: each task's calibration, and its dev score."""
-    calibration, scores = {}, []
+def calibrated(card: Card, tallies: dict[Task, Tally]) -> Card:
+    """The card with each task's calibration and dev score, from its uncalibrated verdicts."""
+    calibration = dict(card.calibration)
+    scores = [s for s in card.dev_scores if Task(*(s[k] for k in Task._fields)) not in tallies]
     for task, tally in tallies.items():
         scale = platt_scaling(tally.verdicts)
         rescaled = [(scale.score(score), right) for score, right in tally.verdicts]
@@ -65,4 +65,4 @@ def calibrate(tallies: dict[Task, Tally]) -> tuple[dict[str, Calibration], list[
             calibration[calibration_key(*task)] = replace(scale, threshold=threshold)
         figures = {name: counts.to_json()[name] for name in ("precision", "recall", "f1")}
         scores.append(task._asdict() | figures)
-    return calibration, scores
+    return replace(card, calibration=calibration, dev_scores=scores)

@@ -52,7 +52,8 @@ def _learning_part(recipe: Recipe) -> dict[str, object]:
 def save_checkpoint(
     work: Path, network: nn.Module, optimizer: torch.optim.Optimizer, step: int, pieces: int
 ) -> None:
-    tensors = {f"network/{name}": tensor for name, tensor in network.state_dict().items()}
+    # The weights that do not learn are rebuilt from the recipe.
+    tensors = {f"network/{n}": p.data for n, p in network.named_parameters() if p.requires_grad}
     for index, state in optimizer.state_dict()["state"].items():
         tensors |= {f"optimizer/{index}/{name}": tensor for name, tensor in state.items()}
     tensors["random"] = torch.get_rng_state()
@@ -83,6 +84,6 @@ def restore_checkpoint(
         else:
             index, key = key.split("/")
             moments["state"].setdefault(int(index), {})[key] = tensor
-    network.load_state_dict(weights)
+    network.load_state_dict(network.state_dict() | weights)
     optimizer.load_state_dict(moments)
     return int(progress["step"])

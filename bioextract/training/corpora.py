@@ -21,9 +21,13 @@ class LoadedCorpus:
     dropped: int  # documents left out altogether
     thinned: int  # documents that lost only some of their layers
 
+    @property
+    def documents(self) -> int:
+        return len({document.id for document, _ in self.train})
+
 
 def read_split(split: Split, data: Path, layers: Collection[str] = LAYERS) -> list[Document]:
-    documents = list(read_strictly([data / path for path in split.paths], layers))[split.skip :]
+    documents = list(read_strictly([data / path for path in split.paths], layers))
     names = [document.id for document in documents]
     renamed = [name.removeprefix("PMID-") for name in names]  # as the 2011 tasks name their files
     if split.pmids:
@@ -36,13 +40,21 @@ def read_split(split: Split, data: Path, layers: Collection[str] = LAYERS) -> li
         else:
             raise BioextractError(f"{split.pmids} has {len(rows)} ids for {len(names)} documents")
     documents = [replace(d, id=name) for d, name in zip(documents, renamed, strict=True)]
-    if split.only is None:
-        return documents
-    if split.only.endswith(".txt"):
-        wanted = {row[0] for row in _rows(data / split.only)}
-    else:
-        wanted = {document.id for document in read_strictly([data / split.only], ())}
-    return [d for d, name in zip(documents, names, strict=True) if {name, d.id} & wanted]
+    if split.only is not None:
+        wanted = _ids(data / split.only)
+        documents = [d for d, name in zip(documents, names, strict=True) if {name, d.id} & wanted]
+    return documents[split.skip :][: split.take]
+
+
+def _ids(path: Path) -> set[str]:
+    if path.suffix == ".txt":
+        return {row[0] for row in _rows(path)}
+    return {document.id for document in read_strictly([path], ())}
+
+
+def _paper(document: Document) -> str:
+    """A corpus that takes several documents from one paper numbers them after a #."""
+    return document.id.partition("#")[0]
 
 
 def _rows(path: Path) -> list[list[str]]:
@@ -58,7 +70,7 @@ def load_corpora(recipe: Recipe, data: Path) -> list[LoadedCorpus]:
 
     def bar(documents: list[Document], layers: list[str]) -> None:
         for document in documents:
-            barred[document.id].update(layers)
+            barred[_paper(document)].update(layers)
 
     splits = [_train_and_dev(corpus, data) for corpus in recipe.corpus]
     for corpus, (_, dev) in zip(recipe.corpus, splits, strict=True):
@@ -68,7 +80,7 @@ def load_corpora(recipe: Recipe, data: Path) -> list[LoadedCorpus]:
 
     loaded = []
     for corpus, (train, dev) in zip(recipe.corpus, splits, strict=True):
-        allowed = [(d, frozenset(corpus.layers) - barred[d.id]) for d in train]
+        allowed = [(d, frozenset(corpus.layers) - barred[_paper(d)]) for d in train]
         kept = [(document, layers) for document, layers in allowed if layers]
         if not kept:
             raise BioextractError(f"the corpus {corpus.name} has no document left to train on")
@@ -83,7 +95,7 @@ def _train_and_dev(corpus: Corpus, data: Path) -> tuple[list[Document], list[Doc
         return [_relabel(document, corpus) for document in read_split(split, data)]
 
     def in_dev(document: Document) -> bool:
-        return zlib.crc32(document.id.encode()) % 1000 < 1000 * corpus.dev_share
+        return zlib.crc32(_paper(document).encode()) % 1000 < 1000 * corpus.dev_share
 
     train = labelled(corpus.train)
     if corpus.dev:

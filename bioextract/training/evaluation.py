@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -30,9 +31,9 @@ class Task(NamedTuple):
 def evaluate(
     model: Model, corpora: Sequence[LoadedCorpus], characters: int | None = None
 ) -> dict[Task, Tally]:
-    """Every prediction above the floors, judged; the dev splits of one schema are pooled.
+    """Every prediction above the floors, uncalibrated and judged.
 
-    `characters` keeps each split to about that much text.
+    The dev splits of one schema are pooled. `characters` keeps each split to about that much text.
     """
     tallies: dict[Task, Tally] = defaultdict(Tally)
     for loaded in corpora:
@@ -41,7 +42,7 @@ def evaluate(
             d for d, size in zip(loaded.dev, sizes, strict=False) if size <= (characters or size)
         ]
         for request in _requests(model, loaded) if gold else ():
-            pipeline = Pipeline(model, make_plan(model.card, request))
+            pipeline = Pipeline(model, make_plan(replace(model.card, calibration={}), request))
             pairs = list(zip(_predict(pipeline, gold), gold, strict=True))
             for layer in sorted(pipeline.plan.layers, key=LAYERS.index):
                 schema = "" if layer == "syntax" else request.schema or ""

@@ -9,7 +9,7 @@ from bioextract.document import ROOT, Document, Span
 from bioextract.entities.mentions import Node
 from bioextract.inventory import ROLES
 from bioextract.schemas import merged_type
-from bioextract.text.segments import Segment, Segmentation, segment
+from bioextract.text.segments import Segment, Segmentation, segment, unbroken_spans
 from bioextract.training.corpora import LoadedCorpus
 
 Placed = dict[str, tuple[int, Node]]  # an id -> its segment and its node there
@@ -27,6 +27,7 @@ class TreeTarget(NamedTuple):
 class RelationTarget:
     mentions: list[Node]
     links: dict[tuple[Node, Node], list[str]] = field(default_factory=dict)
+    denied: set[tuple[Node, Node]] | None = None  # None: the corpus marks no denials
 
 
 @dataclass
@@ -65,15 +66,17 @@ def build_examples(corpora: list[LoadedCorpus]) -> list[Example]:
     merged: dict[tuple[str, ...], Example] = {}
     for loaded in corpora:
         corpus = loaded.corpus
+        denials = any(r.negated for document, _ in loaded.train for r in document.relations or ())
         for document, layers in loaded.train:
-            for example in _examples(document, layers, corpus.schema or ""):
+            for example in _examples(document, layers, corpus.schema or "", denials):
                 is_background = corpus.background_rate is not None and not _has_candidates(example)
                 example.rate = (corpus.background_rate or 0.0) if is_background else corpus.rate
                 text, tokens = example.segment.text, example.segment.plain_tokens
                 key = (document.id, *(text[start:end] for start, end in tokens))
                 if merged.setdefault(key, example) is not example:
                     merged[key].absorb(example)
-    return [e for e in merged.values() if e.tree or e.mentions or e.relations or e.events]
+    shown = (example for example in merged.values() if example.rate)
+    return [e for e in shown if e.tree or e.mentions or e.relations or e.events]
 
 
 def _has_candidates(example: Example) -> bool:
@@ -83,9 +86,11 @@ def _has_candidates(example: Example) -> bool:
     )
 
 
-def _examples(document: Document, layers: frozenset[str], schema: str) -> list[Example]:
+def _examples(
+    document: Document, layers: frozenset[str], schema: str, denials: bool
+) -> list[Example]:
     entities = [entity for entity in document.entities or () if entity.given]
-    split = segment(document, [(entity.start, entity.end) for entity in entities])
+    split = segment(document, unbroken_spans(document))
     examples = [Example(part) for part in split.segments]
     placed: Placed = {}
     mentions: list[list[tuple[Node, str]]] = [[] for _ in examples]
@@ -98,7 +103,7 @@ def _examples(document: Document, layers: frozenset[str], schema: str) -> list[E
         if "entities" in layers:
             example.mentions[schema] = labelled
         if "relations" in layers:
-            example.relations[schema] = RelationTarget(nodes)
+            example.relations[schema] = RelationTarget(nodes, denied=set() if denials else None)
         if "events" in layers:
             example.events[schema] = EventTarget(nodes)
     if "syntax" in layers:
@@ -130,10 +135,14 @@ def _trees(document: Document, split: Segmentation) -> Iterator[TreeTarget | Non
 def _add_relations(document: Document, placed: Placed, targets: list[RelationTarget]) -> None:
     for relation in document.relations or ():
         head, tail = placed.get(relation.head), placed.get(relation.tail)
-        if head and tail and head[0] == tail[0] and not relation.negated:
-            labels = targets[head[0]].links.setdefault((head[1], tail[1]), [])
-            if relation.type not in labels:
-                labels.append(relation.type)
+        if not (head and tail and head[0] == tail[0]):
+            continue
+        target, pair = targets[head[0]], (head[1], tail[1])
+        if relation.negated:
+            assert target.denied is not None
+            target.denied.add(pair)
+        elif relation.type not in target.links.setdefault(pair, []):
+            target.links[pair].append(relation.type)
 
 
 def _add_events(

@@ -16,7 +16,7 @@ def inventory_of(examples: list[Example]) -> Inventory:
         for schema, mentions in example.mentions.items():
             entities[schema].update(label for _, label in mentions)
         for schema, related in example.relations.items():
-            relations[schema] += [related] if related.links else []
+            relations[schema] += [related] if related.links or related.denied else []
         for schema, target in example.events.items():
             events[schema] += [target] if target.triggers else []
     trees = [example.tree for example in examples if example.tree]
@@ -24,7 +24,11 @@ def inventory_of(examples: list[Example]) -> Inventory:
         tags=sorted({tag for tree in trees for tag in tree.tags}),
         arcs=sorted({label for tree in trees for label in tree.labels}),
         entities={name: sorted(labels) for name, labels in sorted(entities.items()) if labels},
-        relations={name: _relation_labels(ts) for name, ts in sorted(relations.items()) if ts},
+        relations={
+            name: _relation_labels(ts)
+            for name, ts in sorted(relations.items())
+            if any(t.links for t in ts)
+        },
         events={name: _event_labels(ts) for name, ts in sorted(events.items()) if ts},
     )
 
@@ -33,7 +37,7 @@ def _relation_labels(targets: list[RelationTarget]) -> RelationLabels:
     links = [link for target in targets for link in target.links.items()]
     pairs = sorted({(head.kind, tail.kind) for (head, tail), _ in links})
     types = sorted({label for _, labels in links for label in labels})
-    return RelationLabels(types, [list(pair) for pair in pairs])
+    return RelationLabels(types, [list(pair) for pair in pairs], any(t.denied for t in targets))
 
 
 def _event_labels(targets: list[EventTarget]) -> EventLabels:

@@ -3,18 +3,21 @@
 import copy
 import random
 import threading
+from collections import defaultdict
 from collections.abc import Generator, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import torch
 
-from bioextract.encoders.pieces import Batch, Pieces, batches_by_length
+from bioextract.encoders.pieces import Batch, batches_by_length
 from bioextract.encoders.precision import has_fast_bf16
+from bioextract.encoders.transformer import Transformer
 from bioextract.model import Model
 from bioextract.network import Network
 from bioextract.training.examples import Example
-from bioextract.training.losses import layer_losses
+from bioextract.training.inputs import Inputs, cached_context, given_forest
+from bioextract.training.losses import Guesses, layer_losses, reader_losses
 from bioextract.training.recipe import Schedule
 
 LARGEST_GRADIENT = 10.0  # of the loss per sentence
@@ -24,7 +27,7 @@ PIECES_PER_SENTENCE = 40
 class Step(NamedTuple):
     number: int  # from 1
     examples: list[Example]
-    pieces: list[Pieces]
+    inputs: list[Inputs]
 
 
 def plan_epochs(
@@ -59,10 +62,13 @@ class Learner:
         self.inventory = model.card.inventory
         self.schedule, self.steps, self.device = schedule, steps, device
         self.network = model.network.to(device)
+        self.is_pretrained = isinstance(self.network.encoder, Transformer)
         named = [(n, p) for n, p in self.network.named_parameters() if p.requires_grad]
         groups = [
             {
-                "params": [p for n, p in named if _is_pretrained(n) == pretrained],
+                "params": [
+                    p for n, p in named if (self.is_pretrained and _is_in_body(n)) == pretrained
+                ],
                 "peak": schedule.encoder_rate if pretrained else schedule.head_rate,
             }
             for pretrained in (True, False)
@@ -92,12 +98,22 @@ class Learner:
             pool.shutdown(cancel_futures=True)
             torch.set_num_threads(cores)
 
+    def _losses(self, step: Step, network: Network) -> dict[str, torch.Tensor]:
+        batch = Batch.of([item.pieces for item in step.inputs], self.device)
+        if cached := [item.cached for item in step.inputs if item.cached]:
+            guesses: Guesses = defaultdict(list)
+            for row, item in enumerate(cached):
+                guesses |= {(schema, row): nodes for schema, nodes in item.guesses.items()}
+            return reader_losses(network, cached_context(cached, batch), step.examples, guesses)
+        in_bf16 = self.is_pretrained and has_fast_bf16(self.device)
+        with torch.autocast(self.device.type, torch.bfloat16, in_bf16):
+            states = network.encoder(batch)
+        forest = given_forest(step.inputs, self.device)
+        return layer_losses(network, self.inventory, batch, states, step.examples, forest)
+
     def _take(self, step: Step, network: Network) -> dict[str, float]:
         schedule = self.schedule
-        batch = Batch.of(step.pieces, self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, has_fast_bf16(self.device)):
-            states = network.encoder(batch)
-        losses = layer_losses(network, self.inventory, batch, states, step.examples)
+        losses = self._losses(step, network)
         if not losses:
             return {}
         weighted = [schedule.loss_weights.get(layer, 1.0) * loss for layer, loss in losses.items()]
@@ -121,5 +137,5 @@ def _twin(network: Network) -> Network:
     return copy.deepcopy(network, {id(buffer): buffer for buffer in network.buffers()} | shared)
 
 
-def _is_pretrained(name: str) -> bool:
+def _is_in_body(name: str) -> bool:
     return name.startswith("encoder.") and "shapes" not in name and "projection" not in name

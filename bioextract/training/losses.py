@@ -8,14 +8,16 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 
 from bioextract.encoders.pieces import Batch, length_mask
-from bioextract.encoders.transformer import States, select
+from bioextract.encoders.states import States, select
 from bioextract.entities.mentions import LIKELY, Node, scored_mentions
 from bioextract.events.network import EXTENTS, EventNetwork
 from bioextract.inventory import ROLES, Inventory
 from bioextract.network import Network
 from bioextract.relations.classifier import RelationClassifier, candidate_pairs
+from bioextract.relations.pooled import PooledMentions
 from bioextract.relations.reader import Context, Pair
 from bioextract.syntax.biaffine import BiaffineParser, Parse
+from bioextract.syntax.forest import Forest, grow
 from bioextract.training.examples import EventTarget, Example, TreeTarget
 
 MOST_FALSE = 4  # of the model's own wrong mentions, and of its wrong triggers, in one example
@@ -30,16 +32,29 @@ def layer_losses(
     batch: Batch,
     states: States,
     examples: Sequence[Example],
+    forest: Forest | None,  # from a separate parser
 ) -> dict[str, Tensor]:
-    losses: dict[str, list[Tensor]] = defaultdict(list)
-    parse, forest = network.parse(batch, states)
-    trees = {row: example.tree for row, example in enumerate(examples) if example.tree}
-    if network.parser and parse and trees:
-        losses["syntax"].append(_syntax(network.parser, parse, states, trees, inventory))
+    losses: dict[str, list[Tensor]] = {}
+    has_readers = any(example.relations or example.events for example in examples)
+    if (parser := network.parser) is not None:
+        parse = parser(states.words, batch.word_counts)
+        if trees := {row: example.tree for row, example in enumerate(examples) if example.tree}:
+            losses["syntax"] = [_syntax(parser, parse, states, trees, inventory)]
+        if has_readers and network.grn is not None:
+            forest = grow(parser, parse, network.architecture.forest)
     losses["entities"], guesses = _entities(network, inventory, batch, states, examples)
-    context = network.context(batch, states, forest)
-    losses["relations"] = _relations(network.relations, context, examples, guesses)
-    for schema in inventory.events:
+    if not has_readers:
+        return _summed(losses)
+    context = network.context(batch, states, forest or Forest.empty(batch.ids.device))
+    return _summed(losses) | reader_losses(network, context, examples, guesses)
+
+
+def reader_losses(
+    network: Network, context: Context, examples: Sequence[Example], guesses: Guesses
+) -> dict[str, Tensor]:
+    """The losses of the layers that need no more of the encoder than a context."""
+    events: list[Tensor] = []
+    for schema in network.events:
         targets = {
             row: target
             for row, example in enumerate(examples)
@@ -47,7 +62,12 @@ def layer_losses(
         }
         if targets:
             mentions = {r: _with_false(t.mentions, guesses[schema, r]) for r, t in targets.items()}
-            losses["events"] += _events(network.event_network(schema), context, targets, mentions)
+            events += _events(network.event_network(schema), context, targets, mentions)
+    relations = _relations(network.relations, context, examples, guesses)
+    return _summed({"relations": relations, "events": events})
+
+
+def _summed(losses: dict[str, list[Tensor]]) -> dict[str, Tensor]:
     return {layer: torch.stack(parts).sum() for layer, parts in losses.items() if parts}
 
 
@@ -89,10 +109,12 @@ def _entities(
     states: States,
     examples: Sequence[Example],
 ) -> tuple[list[Tensor], Guesses]:
+    losses: list[Tensor] = []
+    guesses: Guesses = defaultdict(list)
+    if not inventory.entities:
+        return losses, guesses
     views = network.spans.view(states.tokens)
     is_token = length_mask(batch.token_counts, views.shape[1])
-    losses = []
-    guesses: Guesses = defaultdict(list)
     for schema, labels in inventory.entities.items():
         rows = [row for row, example in enumerate(examples) if schema in example.mentions]
         if not rows:
@@ -132,8 +154,11 @@ def _relations(
                     by_schema[schema].append(pair)
     if not position:
         return []
-    hidden = classifier.reader(classifier.reader.prepare(context, marked), list(position))
-    losses = []
+    reader = classifier.reader
+    hidden = reader.read(context, marked, list(position))
+    losses = _denials(classifier, hidden, list(position), examples)
+    if isinstance(reader, PooledMentions) and reader.tagger is not None:
+        losses.append(reader.entity_loss(context, marked, list(position)))
     for schema, pairs in by_schema.items():
         classes = [None, *classifier.schemas[schema].types]
         weights = []
@@ -144,6 +169,23 @@ def _relations(
         logits = classifier.types[schema](hidden[[position[pair] for pair in pairs]])
         losses.append(-(logits.log_softmax(1) * logits.new_tensor(weights)).sum())
     return losses
+
+
+def _denials(
+    classifier: RelationClassifier, hidden: Tensor, pairs: list[Pair], examples: Sequence[Example]
+) -> list[Tensor]:
+    """Learned on the pairs that have no relation, where a corpus marks denials."""
+    denied = {
+        index: (head, tail) in target.denied
+        for index, (row, head, tail) in enumerate(pairs)
+        for target in examples[row].relations.values()
+        if target.denied is not None and (head, tail) not in target.links
+        if head in target.mentions and tail in target.mentions
+    }
+    if classifier.denial is None or not denied:
+        return []
+    logits = classifier.denial(hidden[list(denied)])[:, 0]
+    return [_binary(logits, torch.tensor(list(denied.values())))]
 
 
 def _events(

@@ -1,6 +1,6 @@
-"""The weights that a run starts from: a pretrained encoder, or an earlier model."""
+"""The encoder that a new model starts from: a pretrained transformer, or a BiLSTM's vectors."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -8,16 +8,44 @@ from safetensors.torch import load_file, save_file
 from tokenizers import Tokenizer
 from torch import nn
 
-from bioextract.card import Card, find_model
+from bioextract.encoders.bilstm import BiLSTM, BiLSTMConfig
 from bioextract.encoders.pretrained import load_pretrained
 from bioextract.encoders.transformer import Transformer, TransformerConfig
-from bioextract.inventory import Inventory
-from bioextract.model import Model, load_model
-from bioextract.network import Network
 from bioextract.text.markup import plain_text
 from bioextract.training import vocabulary
 from bioextract.training.corpora import LoadedCorpus, read_split
 from bioextract.training.recipe import Recipe
+from bioextract.training.vectors import learn_vectors, read_vectors
+
+VECTORS = "vectors.bin"
+
+
+def unlabelled_texts(recipe: Recipe, corpora: list[LoadedCorpus], data: Path) -> list[str]:
+    documents = [document for loaded in corpora for document, _ in loaded.train]
+    if recipe.encoder.unlabelled:
+        documents = read_split(recipe.encoder.unlabelled, data, ())
+    return [plain_text(text).text for text in dict.fromkeys(d.text for d in documents)]
+
+
+def bilstm_encoder(
+    recipe: Recipe, corpora: list[LoadedCorpus], data: Path, work: Path, say: Callable[[str], None]
+) -> tuple[BiLSTMConfig, BiLSTM, Tokenizer]:
+    """Learned vectors are kept in `work`, as a word2vec file that other recipes may name."""
+    plan = recipe.encoder.bilstm
+    assert plan is not None
+    path = data / plan.vectors if plan.vectors else work / VECTORS
+    if not (plan.vectors or path.exists()):
+        texts = unlabelled_texts(recipe, corpora, data)
+        say(f"Learning word vectors from {len(texts):,} texts")
+        learn_vectors(texts, plan.words, recipe.encoder.vector_width, recipe.training.seed, path)
+    tokenizer, vectors = read_vectors(path, plan.words)
+    words, width = vectors.shape
+    config = BiLSTMConfig(
+        f"BiLSTM over {path.name}", words, width, plan.width, plan.depth, plan.dropout
+    )
+    encoder = BiLSTM(config)
+    encoder.pieces.weight.copy_(vectors)
+    return config, encoder, tokenizer
 
 
 def domain_encoder(
@@ -35,10 +63,7 @@ def domain_encoder(
 
     tokenizer_file, vectors_file = work / "tokenizer.json", work / "vectors.safetensors"
     if not tokenizer_file.exists():
-        documents = [document for loaded in corpora for document, _ in loaded.train]
-        if plan.unlabelled:
-            documents = read_split(plan.unlabelled, data, ())
-        texts = [plain_text(text).text for text in dict.fromkeys(d.text for d in documents)]
+        texts = unlabelled_texts(recipe, corpora, data)
         say(f"Fitting the vocabulary to {len(texts):,} texts")
         grown = stock
         if plan.added_words:
@@ -59,42 +84,3 @@ def domain_encoder(
         encoder.pieces = vocabulary.DomainEmbedding(table[: len(vectors)], vectors)
         table = table[: len(vectors)]
     return replace(config, vocabulary=len(table)), encoder, tokenizer
-
-
-def continued_model(name: str, inventory: Inventory) -> Model:
-    """An earlier model with this run's labels. Only the parts whose labels differ start afresh."""
-    old = load_model(find_model(name))
-    old.network.encoder.pieces.requires_grad_(False)
-    before = old.card.inventory
-    if not inventory.arcs:  # the readers need forests, even if no treebank is trained on
-        inventory = replace(inventory, tags=before.tags, arcs=before.arcs)
-    network = Network(old.network.encoder, inventory)
-    changed = tuple(_changed_parts(before, inventory))
-    weights = network.state_dict()
-    for key, tensor in old.network.state_dict().items():
-        if key in weights and not key.startswith(changed):
-            weights[key] = tensor
-    network.load_state_dict(weights)
-    card = Card(old.card.encoder, inventory, {}, corpora=old.card.corpora)
-    return Model(card, old.tokenizer, network)
-
-
-def _changed_parts(before: Inventory, after: Inventory) -> Iterator[str]:
-    """The prefixes of the weights whose rows would stand for other labels."""
-    if before.tags != after.tags:
-        yield "parser.tagger."
-    if before.arcs != after.arcs:
-        yield from ("parser.label_", "grn.upward.", "grn.downward.")
-    for schema, labels in after.entities.items():
-        if before.entities.get(schema) != labels:
-            yield f"spans.types.{schema}."
-    for schema, relations in after.relations.items():
-        if before.relations.get(schema) != relations:
-            yield f"relations.types.{schema}."
-    if before.related_types != after.related_types:
-        yield from ("relations.reader.marks.", "relations.reader.kinds.")
-    for schema, events in after.events.items():
-        old = before.events.get(schema)
-        if old and (old.types, old.entity_types) != (events.types, events.entity_types):
-            for part in ("trigger_types", "reader.marks", "reader.kinds"):
-                yield f"events.{schema}.{part}."

@@ -6,8 +6,19 @@ from pathlib import Path
 from types import UnionType
 from typing import Any, get_args, get_origin, get_type_hints
 
+from bioextract.architecture import FORESTS, MOST_TREES, NO_FOREST, RELATION_HEADS, ForestChoice
+from bioextract.card import shipped_recipes
 from bioextract.document import LAYERS
 from bioextract.errors import BioextractError
+
+_TYPE_NAMES = {
+    dict: "a table",
+    list: "a list",
+    str: "a string",
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+}
 
 
 @dataclass(frozen=True)
@@ -18,6 +29,7 @@ class Split:
     only: str | None = None  # keep the documents in this list of ids (.txt), or in this corpus
     pmids: str | None = None  # each document's PMID: lines of "id PMID", or one PMID per document
     skip: int = 0  # leave out this many documents at the start
+    take: int | None = None  # and then keep no more than this many
 
 
 @dataclass(frozen=True)
@@ -46,12 +58,35 @@ class HeldOut:
 
 
 @dataclass(frozen=True)
+class BiLSTMRecipe:
+    width: int = 200  # of both directions together
+    depth: int = 1
+    dropout: float = 0.1
+    words: int = 30_000  # that have a vector
+    vectors: str | None = None  # a word2vec file; without one, they are learned
+
+
+@dataclass(frozen=True)
 class EncoderRecipe:
     name: str | None = None  # a Hugging Face encoder, or its folder
     model: str | None = None  # or a bioextract model to go on from
+    bilstm: BiLSTMRecipe | None = None  # or a new BiLSTM
+    frozen: bool = False  # with `model`: only relations and events learn, on cached states
     added_words: int = 0
     vector_width: int = 0
     unlabelled: Split | None = None  # the text for both; by default, that of the corpora
+
+
+@dataclass(frozen=True)
+class ForestRecipe(ForestChoice):
+    parser: str | None = None  # a separate parser: a model, or a recipe to train first
+
+
+@dataclass(frozen=True)
+class RelationsRecipe:
+    head: str = "reader"
+    entity_loss: bool = False
+    cues: bool = True
 
 
 @dataclass(frozen=True)
@@ -71,6 +106,8 @@ class Schedule:
 class Recipe:
     encoder: EncoderRecipe
     corpus: list[Corpus]
+    forest: ForestRecipe = ForestRecipe()
+    relations: RelationsRecipe = RelationsRecipe()
     training: Schedule = Schedule()
     held_out: list[HeldOut] = field(default_factory=list)
     description: str = ""
@@ -80,11 +117,31 @@ class Recipe:
 
 def load_recipe(path: Path) -> Recipe:
     try:
-        recipe: Recipe = _build(Recipe, tomllib.loads(path.read_text("utf-8")), "")
+        recipe: Recipe = _build(Recipe, _tables(path), "")
         _check(recipe)
     except (OSError, ValueError) as error:
         raise BioextractError(f"bad recipe {path}: {error}") from error
     return recipe
+
+
+def _tables(path: Path, derived: tuple[Path, ...] = ()) -> dict[str, Any]:
+    """The file's tables, laid over those of its `base`: a file beside it, or a shipped recipe."""
+    tables = tomllib.loads(path.read_text("utf-8"))
+    if "base" not in tables:
+        return tables
+    name, derived = _build(str, tables.pop("base"), "base"), (*derived, path.resolve())
+    base = path.parent / name
+    if not base.is_file():
+        base = shipped_recipes().get(name, base)
+    if base.resolve() in derived:
+        raise ValueError(f"{name} is its own base")
+    return dict(_overlay(_tables(base, derived), tables))
+
+
+def _overlay(below: Any, above: Any) -> Any:
+    if not (isinstance(below, dict) and isinstance(above, dict)):
+        return above
+    return below | {key: _overlay(below.get(key), value) for key, value in above.items()}
 
 
 def _build(kind: Any, value: Any, place: str) -> Any:
@@ -97,8 +154,7 @@ def _build(kind: Any, value: Any, place: str) -> Any:
     if expected is float and type(value) is int:
         value = float(value)
     if type(value) is not expected:
-        name = {dict: "table", str: "string", int: "whole number", float: "number"}
-        raise ValueError(f"{place} must be a {name.get(expected, 'list')}")
+        raise ValueError(f"{place} must be {_TYPE_NAMES[expected]}")
     if isinstance(value, int | float) and value < 0:
         raise ValueError(f"{place} must not be negative")
     if is_dataclass(kind):
@@ -121,11 +177,9 @@ def _build_table(kind: Any, table: dict[str, Any], prefix: str) -> Any:
 
 
 def _check(recipe: Recipe) -> None:
-    encoder, schedule = recipe.encoder, recipe.training
-    if (encoder.name is None) == (encoder.model is None):
-        raise ValueError("give the encoder either a name or a model")
-    if encoder.model and (encoder.added_words or encoder.vector_width):
-        raise ValueError("a model's vocabulary is settled: leave out added_words and vector_width")
+    schedule = recipe.training
+    _check_encoder(recipe)
+    _check_architecture(recipe)
     if not (recipe.corpus and schedule.epochs and schedule.batch_pieces):
         raise ValueError("it needs a corpus, an epoch and a batch size")
     if len({corpus.name for corpus in recipe.corpus}) < len(recipe.corpus):
@@ -137,5 +191,37 @@ def _check(recipe: Recipe) -> None:
     for corpus in recipe.corpus:
         if corpus.schema is None and corpus.layers != ["syntax"]:
             raise ValueError(f"the corpus {corpus.name} needs a schema: a name for its labels")
-    for schema in set(recipe.default.values()) - {corpus.schema for corpus in recipe.corpus}:
+    trained = {corpus.schema for corpus in recipe.corpus}
+    for schema in () if recipe.encoder.frozen else set(recipe.default.values()) - trained:
         raise ValueError(f"default names the schema {schema!r}, which no corpus has")
+
+
+def _check_encoder(recipe: Recipe) -> None:
+    encoder, bilstm = recipe.encoder, recipe.encoder.bilstm
+    if sum(part is not None for part in (encoder.name, encoder.model, bilstm)) != 1:
+        raise ValueError("give the encoder exactly one of name, model and bilstm")
+    if encoder.model and (encoder.added_words or encoder.vector_width):
+        raise ValueError("a model's vocabulary is settled: leave out added_words and vector_width")
+    if bilstm and not (bilstm.vectors or encoder.vector_width):
+        raise ValueError("a BiLSTM needs a file of vectors, or a vector_width to learn them")
+    if bilstm and (bilstm.width % 2 or bilstm.dropout >= 1 or 0 in (bilstm.width, bilstm.depth)):
+        raise ValueError("a BiLSTM needs an even width, a layer, and a dropout below 1")
+    layers = {layer for corpus in recipe.corpus for layer in corpus.layers}
+    if encoder.frozen and (not encoder.model or layers - {"relations", "events"}):
+        raise ValueError("a frozen encoder is a model's, and only relations and events train on it")
+
+
+def _check_architecture(recipe: Recipe) -> None:
+    forest, relations = recipe.forest, recipe.relations
+    if recipe.encoder.model and (forest, relations) != (ForestRecipe(), RelationsRecipe()):
+        raise ValueError("a model's forest and relation head are settled: leave out both tables")
+    if forest.kind not in (*FORESTS, NO_FOREST):
+        raise ValueError(f"forest.kind must be one of {', '.join(FORESTS)} or {NO_FOREST}")
+    if not (0 < forest.gamma < 1 and 1 <= forest.k <= MOST_TREES):
+        raise ValueError(f"forest.gamma must lie between 0 and 1, and k from 1 to {MOST_TREES}")
+    if forest.parser and any("syntax" in corpus.layers for corpus in recipe.corpus):
+        raise ValueError("a separate parser does not learn: leave out the treebank, or the parser")
+    if relations.head not in RELATION_HEADS:
+        raise ValueError(f"relations.head must be one of {', '.join(RELATION_HEADS)}")
+    if relations.entity_loss and relations.head != "pooled":
+        raise ValueError("entity_loss is the pooled head's; give the corpus an entities layer")

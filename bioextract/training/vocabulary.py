@@ -30,7 +30,6 @@ _GREEK = {
     "κ": "kappa",
 }
 FEWEST_DOCUMENTS = 10  # that a word must occur in to be added
-SKIP_GRAM_EPOCHS = 5
 
 
 def spell_out_greek(tokenizer: Tokenizer) -> None:
@@ -60,7 +59,9 @@ def with_domain_words(tokenizer: Tokenizer, texts: Sequence[str], count: int) ->
     return Tokenizer.from_str(ujson.dumps(layout))
 
 
-def skip_gram_vectors(tokenizer: Tokenizer, texts: Sequence[str], width: int, seed: int) -> Tensor:
+def skip_gram_vectors(
+    tokenizer: Tokenizer, texts: Sequence[str], width: int, seed: int, epochs: int = 5
+) -> Tensor:
     """[pieces, width]: centred unit vectors, and zeros for the pieces that the text lacks."""
     try:
         from gensim.models import Word2Vec
@@ -80,7 +81,7 @@ def skip_gram_vectors(tokenizer: Tokenizer, texts: Sequence[str], width: int, se
         sg=1,
         window=4,
         sample=1e-4,
-        epochs=SKIP_GRAM_EPOCHS,
+        epochs=epochs,
         workers=torch.get_num_threads(),
         seed=seed,
     )

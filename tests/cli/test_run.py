@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+import conllu
 import pytest
 
 from bioextract.batch.chunks import CHUNK_RECORDS
@@ -120,3 +121,26 @@ def test_no_worker_outlives_an_early_end(toy_model, dump, how, status):
             time.sleep(0.1)
         assert descendants(process.pid) == []
         assert how == "kill" or process.stderr.read() == b""
+
+
+def test_conllu_keeps_its_words_and_gains_a_forest():
+    words = ["IL-2", "-", "induced growth", "stops"]
+    rows = "".join(f"{n}\t{word}" + "\t_" * 8 + "\n" for n, word in enumerate(words, 1))
+    result = bioextract("run", "--format", "conllu", "--k", 3, "--jobs", 1, stdin=rows)
+    (sentence,) = conllu.parse(result.stdout)
+    assert [token["form"] for token in sentence] == words
+    assert all((token["deprel"], token["head"]) in token["deps"] for token in sentence)
+    assert sum(len(token["deps"]) for token in sentence) > len(words)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ("--forest tree --gamma 0.1", "--gamma belongs to --forest edgewise"),
+        ("--gamma 0.1 --k 2", "--k belongs to --forest kbest"),
+        ("--gamma nan", "--gamma"),
+        ("--format conllu --layers events", "syntax layer alone"),
+    ],
+)
+def test_options_that_contradict_each_other_are_bad_usage(options, message):
+    assert message in bioextract("run", *options.split(), status=2).stderr

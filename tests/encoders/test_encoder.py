@@ -7,6 +7,7 @@ from tokenizers import Tokenizer
 
 from bioextract.card import find_model
 from bioextract.document import Document
+from bioextract.encoders.bilstm import read_both_ways
 from bioextract.encoders.pieces import Batch, batches_by_length, to_pieces
 from bioextract.encoders.precision import Bf16Linear, Int8Linear, choose_dtype
 from bioextract.encoders.pretrained import load_pretrained
@@ -94,3 +95,15 @@ def test_fewer_bits_are_close_and_blind_to_the_neighbours(lowered):
     assert (outputs - linear(inputs)).norm() < 0.03 * outputs.norm()
     inputs[1] *= 100
     torch.testing.assert_close(layer(inputs)[0].float(), outputs[0])
+
+
+def test_two_lstms_over_padding_read_as_one_bidirectional_over_each_row():
+    torch.manual_seed(0)
+    whole = torch.nn.LSTM(3, 4, batch_first=True, bidirectional=True)
+    halves = [torch.nn.LSTM(3, 4, batch_first=True) for _ in range(2)]
+    for half, suffix in zip(halves, ("", "_reverse"), strict=True):
+        half.load_state_dict({key: whole.state_dict()[key + suffix] for key in half.state_dict()})
+    inputs, lengths = torch.randn(3, 6, 3), [6, 1, 4]
+    states = read_both_ways(*halves, inputs, torch.tensor(lengths))
+    for row, length in enumerate(lengths):
+        torch.testing.assert_close(states[row, :length], whole(inputs[row, :length])[0])

@@ -3,9 +3,11 @@ import subprocess
 import time
 
 import pytest
+import torch
 from safetensors.torch import load_file
 
 from bioextract.card import read_card
+from bioextract.model import ENCODER, LAYERS
 from tests import toy
 from tests.shell import bioextract, command, lines, records
 
@@ -40,8 +42,8 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_data, tmp_pa
         process.kill()
     assert not (tmp_path / "broken").exists()
     assert "Resuming after step" in bioextract(*arguments, tmp_path / "broken").stderr
-    whole, broken = (tmp_path / name / "weights.safetensors" for name in ("whole", "broken"))
-    assert whole.read_bytes() == broken.read_bytes()
+    for name in (ENCODER, LAYERS):
+        assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "broken" / name).read_bytes()
 
     recipe.write_text(toy.RECIPE.format(epochs=3))
     assert "different recipe" in bioextract(*arguments, tmp_path / "broken", status=1).stderr
@@ -63,8 +65,41 @@ def test_a_model_is_fine_tuned_in_two_lanes_with_a_label_of_its_own(toy_model, t
     result = bioextract("run", "--model", tuned, stdin=lines({"text": "ABC binds DEF ."}))
     (record,) = records(result.stdout)
     assert [(e["type"], e["text"]) for e in record["entities"]] == [("Verb", "binds")]
-    before, after = (load_file(m / "weights.safetensors") for m in (toy_model, tuned))
+    before, after = (load_file(m / LAYERS) for m in (toy_model, tuned))
     assert before["parser.root"].equal(after["parser.root"])
+
+
+def test_a_frozen_model_learns_a_new_pair_and_its_denial_and_keeps_its_events(toy_model, tmp_path):
+    def record(gene, verb, tail):
+        text = f"{gene} {verb} {tail} ."
+        entities = [
+            {"type": "Gene", "start": 0, "end": 3},
+            {"type": "Phenotype", "start": len(text) - 5, "end": len(text) - 2},
+        ]
+        claim = {"id": "R1", "type": "Association", "head": "T1", "tail": "T2"}
+        relations = [] if verb == "and" else [claim | {"negated": verb == "inhibits"}]
+        return {"id": text, "text": text, "entities": entities, "relations": relations}
+
+    verbs = ("activates", "inhibits", "and")
+    corpus = [record(a, verb, b) for a in toy.GENES for b in toy.GENES for verb in verbs]
+    (tmp_path / "pairs.jsonl").write_text(lines(*corpus))
+    (tmp_path / "pairs.toml").write_text(
+        f"encoder = {{ model = {json.dumps(str(toy_model))}, frozen = true }}\n"
+        "training = { epochs = 12, batch_pieces = 80 }\n"
+        'corpus = [{ name = "p", schema = "pgr", layers = ["relations"], train = "pairs.jsonl" }]'
+    )
+    tuned = tmp_path / "tuned"
+    bioextract("train", tmp_path / "pairs.toml", "--data", tmp_path, "-o", tuned)
+    result = bioextract("run", "--model", tuned, "--given-entities", stdin=lines(*corpus[3:6]))
+    found = [[r["negated"] for r in record["relations"]] for record in records(result.stdout)]
+    assert found == [[False], [True], []]
+
+    before, after = (read_card(model) for model in (toy_model, tuned))
+    assert after.default == before.default | {"relations": "pgr"}
+    assert after.calibration == {k: v for k, v in before.calibration.items() if "relat" not in k}
+    old, new = (load_file(m / LAYERS) | load_file(m / ENCODER) for m in (toy_model, tuned))
+    kept = [name for name in old if not name.startswith("relations.")]
+    torch.testing.assert_close([new[name] for name in kept], [old[name] for name in kept])
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,77 @@
+"""The model that a run starts from, and what its card says before any training."""
+
+from collections.abc import Callable
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from bioextract.architecture import Architecture, ForestChoice
+from bioextract.card import Card, find_model
+from bioextract.errors import BioextractError
+from bioextract.inventory import Inventory
+from bioextract.model import Model, load_model
+from bioextract.network import Network
+from bioextract.schemas import merged_type
+from bioextract.training.continuation import continued_model
+from bioextract.training.corpora import LoadedCorpus
+from bioextract.training.new_encoder import bilstm_encoder, domain_encoder
+from bioextract.training.recipe import Recipe
+
+
+def initial_model(
+    recipe: Recipe,
+    corpora: list[LoadedCorpus],
+    inventory: Inventory,
+    parser: Model | None,
+    data: Path,
+    work: Path,
+    say: Callable[[str], None],
+) -> Model:
+    if not (inventory.arcs or inventory.schemas):
+        raise BioextractError("the corpora hold no annotation of the layers that the recipe names")
+    if recipe.encoder.model:
+        old = load_model(find_model(recipe.encoder.model))
+        model = continued_model(old, inventory, recipe.encoder.frozen)
+    else:
+        if parser:
+            if parser.network.parser is None:
+                raise BioextractError(f"the model {recipe.forest.parser} has no parser of its own")
+            known = parser.card.inventory
+            inventory = replace(inventory, tags=known.tags, arcs=known.arcs)
+        build = bilstm_encoder if recipe.encoder.bilstm else domain_encoder
+        config, encoder, tokenizer = build(recipe, corpora, data, work, say)
+        shape = _architecture(recipe, separate_parser=parser is not None)
+        inherited = parser.card.corpora if parser else []
+        card = Card(asdict(config), inventory, {}, corpora=inherited, architecture=shape)
+        model = Model(card, tokenizer, Network(encoder, inventory, shape), parser)
+    return replace(model, card=_described(model.card, recipe, corpora))
+
+
+def _architecture(recipe: Recipe, separate_parser: bool) -> Architecture:
+    forest, relations = recipe.forest, recipe.relations
+    choice = ForestChoice(forest.kind, forest.gamma, forest.k, forest.weighted)
+    return Architecture(
+        choice, separate_parser, relations.head, relations.entity_loss, relations.cues
+    )
+
+
+def _described(card: Card, recipe: Recipe, corpora: list[LoadedCorpus]) -> Card:
+    """A model's corpora include those behind the model or the parser that it builds on."""
+    sources = {source["name"]: source for source in card.corpora}
+    for loaded in corpora:
+        corpus = loaded.corpus
+        earlier = sources.get(corpus.name, {"layers": [], "documents": 0})
+        sources[corpus.name] = {
+            "name": corpus.name,
+            "layers": list(dict.fromkeys(earlier["layers"] + corpus.layers)),
+            "terms": corpus.terms,
+            "citation": corpus.citation,
+            "documents": max(earlier["documents"], loaded.documents),
+        }
+    default = card.default | recipe.default
+    for schema in () if recipe.default else filter(None, (c.schema for c in recipe.corpus)):
+        for layer, labels in card.inventory.labels(schema).items():
+            for key in map(merged_type, labels) if layer == "entities" else [layer]:
+                default.setdefault(key, schema)
+    return replace(
+        card, default=default, description=recipe.description, corpora=list(sources.values())
+    )
