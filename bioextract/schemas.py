@@ -16,6 +16,7 @@ _MERGED = {
     "chemical": "Chemical",
     "chemicalentity": "Chemical",
     "simple_chemical": "Chemical",
+    "disease": "Disease",
     "phenotype": "Disease",
     "dna": "DNA",
     "rna": "RNA",
