@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from bioextract.cli import options
-from bioextract.cli.terminal import REJECTED, say, warn
+from bioextract.cli.terminal import REJECTED, plural, say, warn
 from bioextract.document import LAYERS, Document
 from bioextract.schemas import SCHEMAS
 
@@ -70,7 +70,7 @@ def score(
     from bioextract.cli.score_tables import print_tables
     from bioextract.formats import pgr
     from bioextract.formats.reading import read_strictly
-    from bioextract.scoring import report
+    from bioextract.scoring import bootstrap, report
     from bioextract.scoring.events import Matching
 
     if [str(path) for path in (pred, gold, against)].count("-") > 1:
@@ -95,6 +95,9 @@ def score(
     if other:
         for warning in other.warnings:
             warn(f"in {against}, {warning}")
+        if len(expected) < bootstrap.FEWEST_DOCUMENTS:
+            size = plural(len(expected), "document")
+            warn(f"with {size}, p and the intervals are not to be trusted")
         if not ours.layers.keys() & other.layers.keys():
             raise click.ClickException("the two predictions have no scored layer in common")
     scores = ours.to_json(other)

@@ -125,6 +125,7 @@ def _place(tokens: list[conllu.Token], text: str | None) -> tuple[str, list[Span
     """The sentence's text and its words' offsets: `# text` if the words spell it, else rebuilt."""
     forms = [_spaces(token, "SpacesInToken") or token["form"] for token in tokens]
     is_spelled_out = any("SpacesAfter" in token["misc"] for token in tokens[:-1])
+    is_spelled_out |= any("SpacesInToken" in token["misc"] for token in tokens)
     if text is not None and not is_spelled_out and (spans := _align(forms, text)):
         return text, spans
     text, spans = "", []

@@ -90,7 +90,7 @@ def _is_by_sentence(path: Path) -> bool:
     if _suffix(path) not in (".tsv", ".txt") or not path.is_file():
         return False
     with open_bytes(path) as stream:
-        first = stream.readline(4096).removeprefix(codecs.BOM_UTF8).strip()
+        first = stream.read(4096).removeprefix(codecs.BOM_UTF8).strip().partition(b"\n")[0].strip()
     return any(form.match(first) for form in (pgr.HEADER, semeval.SENTENCE, semeval.ANSWER))
 
 

@@ -10,6 +10,7 @@ from bioextract.scoring.counts import Tally
 
 SAMPLES = 1000
 SEED = 1
+FEWEST_DOCUMENTS = 20  # with fewer, the samples are too alike, and any difference looks sure
 MEASURES = ("precision", "recall", "f1", "macro_f1")
 
 Floats = NDArray[np.float64]

@@ -19,39 +19,43 @@ def score_entities(predicted: Document, gold: Document) -> Tally:
     return compare_sets(items(predicted), items(gold))
 
 
-def _with_arguments(document: Document) -> list[tuple[Relation, Hashable, Hashable]]:
-    """An argument is known by its offsets and type; by its id, if the document has no more."""
-    mentions: dict[str | None, Hashable] = {
-        event.trigger.id: (event.type, event.trigger[:2]) for event in document.events or ()
-    }
-    mentions |= {entity.id: (entity.type, entity.parts) for entity in document.entities or ()}
-    return [
-        (r, mentions.get(r.head, r.head), mentions.get(r.tail, r.tail))
-        for r in document.relations or ()
-    ]
-
-
 def score_relations(predicted: Document, gold: Document) -> Tally:
-    """By type and by both arguments. A denied relation is no claim, on either side.
+    """By type and by the offsets and type of both arguments; by their ids if no side has more.
+
+    A denied relation is no claim, on either side.
 
     SemEval's `Cause-Effect(e2,e1)` counts under `Cause-Effect`, and matches only in its own
     direction. That makes the macro F1 the task's official score.
     """
 
     def items(document: Document) -> dict[Item, float | None]:
+        mentions: dict[str | None, Hashable] = {
+            event.trigger.id: (event.type, event.trigger[:2]) for event in document.events or ()
+        }
+        mentions |= {entity.id: (entity.type, entity.parts) for entity in document.entities or ()}
         return {
-            (_DIRECTION.sub("", relation.type), (relation.type, head, tail)): relation.score
-            for relation, head, tail in _with_arguments(document)
-            if not relation.negated
+            (
+                _DIRECTION.sub("", r.type),
+                (r.type, mentions.get(r.head, r.head), mentions.get(r.tail, r.tail)),
+            ): r.score
+            for r in document.relations or ()
+            if not r.negated
         }
 
     return compare_sets(items(predicted), items(gold))
 
 
 def count_denials(predicted: Document, gold: Document) -> Counter[str]:
-    """The pairs that the gold denies, and what the prediction makes of them, under any type."""
-    denied = {frozenset(pair) for relation, *pair in _with_arguments(gold) if relation.negated}
-    ours = [(relation, frozenset(pair)) for relation, *pair in _with_arguments(predicted)]
+    """The pairs that the gold denies, and what the prediction makes of them, under any labels."""
+
+    def pairs(document: Document) -> list[tuple[Relation, frozenset[Hashable]]]:
+        offsets = {entity.id: entity.parts for entity in document.entities or ()}
+        return [
+            (r, frozenset(offsets.get(name, name) for name in (r.head, r.tail)))
+            for r in document.relations or ()
+        ]
+
+    denied, ours = {pair for relation, pair in pairs(gold) if relation.negated}, pairs(predicted)
     return Counter(
         gold=len(denied),
         as_facts=len(denied & {pair for r, pair in ours if not (r.negated or r.speculated)}),

@@ -74,7 +74,7 @@ def score(
     if schema is None and _speaks_chemprot(predicted) != _speaks_chemprot(gold):
         schema = "chemprot"
     warnings: list[str] = []
-    pairs = _pair_up(predicted, gold, warnings)
+    pairs = unmapped = _pair_up(predicted, gold, warnings)
     if schema is not None:
         pairs = [(in_schema(ours, schema), in_schema(theirs, schema)) for ours, theirs in pairs]
     shared = [
@@ -88,7 +88,7 @@ def score(
     warnings += filter(None, (_label_warning(layer, report.layers[layer]) for layer in shared))
     if "syntax" in shared:
         report.unlabelled_arcs = tally_layer(pairs, partial(score_arcs, labelled=False))
-    for pair in pairs if "relations" in shared else ():
+    for pair in unmapped if "relations" in shared else ():
         report.denials.update(count_denials(*pair))
     return report
 
@@ -109,7 +109,7 @@ def _pair_up(
         for name, document in theirs.items()
     ]
     extra = [name for name in ours if name not in theirs]
-    if all(document.bare and document.events is None for document in theirs.values()):
+    if all(map(_is_from_relation_table, theirs.values())):
         # A table of gold relations leaves out the documents that have none.
         pairs += [_complete(ours[name], Document(name, "", bare=True)) for name in extra]
         extra = []
@@ -123,6 +123,12 @@ def _pair_up(
         if names:
             warnings.append(f"{len(names)} {message} (the first is {names[0]})")
     return pairs
+
+
+def _is_from_relation_table(document: Document) -> bool:
+    """SemEval's answer keys are not such tables: they list the sentences without a relation too."""
+    heads = {relation.head for relation in document.relations or ()}
+    return document.bare and document.events is None and bool(heads - {"e1"})
 
 
 def _by_id(documents: Sequence[Document], side: str) -> dict[str, Document]:

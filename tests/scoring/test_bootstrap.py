@@ -63,3 +63,12 @@ def test_score_against_another_system(tmp_path):
     assert bioextract(*arguments, "--json").stdout == printed
     assert "+45.00" in bioextract(*arguments).stdout
     assert "CONFIRMATION" in bioextract(*arguments, "--corrected", status=2).stderr
+
+
+def test_a_small_answer_key_scores_its_own_ids_alone_and_warns_of_its_size(tmp_path):
+    key, answers = tmp_path / "key.txt", tmp_path / "answers.txt"
+    key.write_text("\n1\tCause-Effect(e1,e2)\n")
+    answers.write_text("1\tCause-Effect(e1,e2)\n2\tCause-Effect(e1,e2)\n")
+    result = bioextract("score", answers, key, "--against", key, "--json")
+    assert json.loads(result.stdout)["relations"]["precision"] == 100
+    assert "not in the gold" in result.stderr and "not to be trusted" in result.stderr
