@@ -16,6 +16,7 @@ from bioextract.training.recipe import Split
 
 CHEMPROT_DEV = "corpora/chemprot/chemprot_development"
 CHEMPROT_TEST = "corpora/chemprot/chemprot_test_gs"
+PGR_TEST = "corpora/pgr/10_12_2018_corpus/test.tsv"
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Task:
     gold: str | Split
     schema: str | None
     layers: tuple[str, ...]
+    has_own_mentions: bool = True
 
 
 TASKS = (
@@ -37,6 +39,7 @@ TASKS = (
         "drugprot",
         ("relations",),
     ),
+    Task("PGR test", PGR_TEST, "pgr", ("relations",), has_own_mentions=False),
     Task("GE11 devel", "corpora/ge11/devel", "ge", ("entities", "events")),
     Task(
         "GENIA terms test",
@@ -59,7 +62,7 @@ def measure(task: Task, data: Path, scratch: Path, options: list[str]) -> Iterat
     settings = [("gold words" if "syntax" in task.layers else "raw text", task.layers, list[str]())]
     if built_on_mentions := tuple(set(task.layers) & {"relations", "events"}):
         settings.append(("given entities", built_on_mentions, ["--given-entities"]))
-    for source, layers, flags in settings:
+    for source, layers, flags in settings if task.has_own_mentions else settings[1:]:
         chosen = [*schema, "--layers", ",".join(layers)]
         predicted.write_bytes(bioextract("run", gold, *chosen, *flags, *options))
         report = json.loads(bioextract("score", predicted, gold, *chosen, "--json"))
@@ -75,6 +78,10 @@ def measure(task: Task, data: Path, scratch: Path, options: list[str]) -> Iterat
                     source,
                     *(scores[k] for k in ("precision", "recall", "f1")),
                 ]
+        if task.gold == PGR_TEST:
+            report = json.loads(bioextract("score", predicted, gold, "--corrected", "--json"))
+            figures = (report["relations"][k] for k in ("precision", "recall", "f1"))
+            yield [f"{task.name}, corrected", "relations", source, *figures]
 
 
 @click.command()

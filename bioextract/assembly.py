@@ -33,6 +33,7 @@ class Findings:
 
     mentions: list[Mention]
     links: list[Link] = field(default_factory=list)
+    affirmed: list[Link] = field(default_factory=list)  # were its negations turned round
     graph: EventGraph = field(default_factory=EventGraph)
     tags: list[str] = field(default_factory=list)
     tree: list[Arc] = field(default_factory=list)
@@ -69,7 +70,7 @@ def assemble(
                 if mention.probability == probabilities[mention.node]:
                     ids[mention.node] = entities[-1].id
         kept = [link for link in found.links if link.head in ids and link.tail in ids]
-        for claim in claims(kept, part, found.tree if plan.cues else []):
+        for claim in claims(kept, found.affirmed, part, found.tree if plan.cues else []):
             both = probabilities[claim.head] * probabilities[claim.tail]
             score = plan.relation_scale.score(claim.probability * both)
             if score >= plan.relation_scale.threshold:

@@ -83,8 +83,11 @@ def test_a_denied_event_is_flagged(model):
     ("text", "claim"),
     [
         ("Imatinib did not inhibit ABL1.", "not INHIBITOR"),
+        ("Imatinib is not a substrate of ABL1.", "not SUBSTRATE"),
+        ("Imatinib did not increase ABL1 expression.", "not INDIRECT-UPREGULATOR"),
         ("Imatinib failed to activate ABL1.", "not ACTIVATOR"),
-        ("We tested whether Imatinib inhibits ABL1.", "maybe INHIBITOR"),
+        ("Imatinib may inhibit ABL1.", "maybe INHIBITOR"),
+        ("We examined the inhibition of ABL1 by Imatinib.", "maybe INHIBITOR"),
     ],
 )
 def test_a_denied_or_hedged_relation_is_flagged(model, text, claim):

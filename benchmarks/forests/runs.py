@@ -118,7 +118,8 @@ class Workshop:
     def predict(self, run: Run, gold: str, schema: str) -> Path:
         """The model's relations on the gold's entities."""
         output = self.folder / f"{run.name}.{Path(gold).stem}.jsonl"
-        if not output.exists():
+        trained = (self.model(run) / CONFIG).stat().st_mtime
+        if not output.exists() or output.stat().st_mtime < trained:
             flags = ["--model", self.model(run), "--schema", schema, "--given-entities"]
             output.write_bytes(bioextract("run", self.data / gold, *flags, "--jobs", self.jobs))
         return output

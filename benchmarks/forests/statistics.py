@@ -118,7 +118,7 @@ def _timed(pipeline: Pipeline, batches: list[list[Document]]) -> tuple[float, fl
         return forest
 
     started = time.perf_counter()
-    with patch("bioextract.pipeline.grow", timed_grow):
+    with patch("bioextract.prediction.grow", timed_grow):
         for batch in batches:
             pipeline(batch)
     return time.perf_counter() - started, growing

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator
+from itertools import product, starmap
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +23,7 @@ from bioextract.card import find_model
 from bioextract.document import Document
 from bioextract.formats import jsonl
 from bioextract.formats.reading import read_strictly
+from bioextract.scoring.counts import percent
 
 PGR = "corpora/pgr/10_12_2018_corpus"
 SEMEVAL_TEST = "corpora/semeval2010/TEST_FILE_FULL.TXT"
@@ -117,6 +119,23 @@ def reader(shop: Workshop) -> None:
     _against_the_tree(shop, with_syntax("bilstm-reader"), CHEMPROT_TEST, "chemprot")
 
 
+def denials(shop: Workshop) -> None:
+    """What en makes of the NOT pairs of ChemProt test"""
+    gold, predicted = shop.data / CHEMPROT_TEST, shop.folder / "en.jsonl"
+    shop.folder.mkdir(parents=True, exist_ok=True)
+
+    def row(schema: str, source: str) -> list[object]:
+        flags = ["--schema", schema] * (schema != "default")
+        flags += ["--given-entities"] * (source != "raw text")
+        predicted.write_bytes(bioextract("run", gold, "--layers", "relations", *flags))
+        found = _scores(predicted, gold, "--schema", "chemprot")["denials"]
+        share = percent(found["as_facts"], found["gold"])
+        return [schema, source, found["gold"], found["as_denials"], found["as_facts"], share]
+
+    rows = starmap(row, product(("chemprot", "default"), ("given entities", "raw text")))
+    print_table(["schema", "from", "NOT pairs", "negated", "plain facts", "%"], rows)
+
+
 def speed(shop: Workshop) -> None:
     """The seconds that en spends on forests; let nothing else run"""
     rows = statistics.timings(find_model("en"), shop.data / "pubmed" / "part-00.jsonl.xz")
@@ -131,5 +150,6 @@ TABLES: dict[str, Callable[[Workshop], None]] = {
     "pgr": pgr,
     "semeval": semeval,
     "reader": reader,
+    "denials": denials,
     "speed": speed,
 }

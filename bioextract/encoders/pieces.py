@@ -51,6 +51,9 @@ class Batch:
         counts = np.array([(len(s.ids), len(s.token_word), len(s.word_pieces)) for s in segments])
         return cls(*(torch.from_numpy(array).to(device) for array in (*padded, *counts.T)))
 
+    def of_rows(self, rows: list[int]) -> "Batch":
+        return Batch(*(getattr(self, field.name)[rows] for field in fields(self)))
+
 
 def pad(arrays: Sequence[Integers]) -> Integers:
     padded = np.zeros((len(arrays), max(map(len, arrays)), *arrays[0].shape[1:]), np.int64)

@@ -27,10 +27,12 @@ DENYING = _any_of(
 HEDGING = _any_of(
     r"""suggest(s|ed|ing|ion|ive)? hypothes[ie][sz]?(e[sd]?|ing)? propos(e[sd]?|ing|al)
     postulat(e[sd]?|ing) speculat(e[sd]?|ing|ion) suspect(s|ed)? presumed assum(e[sd]?|ption)
-    believed? thought predict(ed|ion) expected seem(s|ed)? appear(s|ed)? impl(y|ies|ying)
+    believed? thought predict(ed|ion) expected impl(y|ies|ying)
     possib(le|ility) probable plausible conceivable (un)?likely
     unclear unknown uncertain controversial elusive undetermined unexplored"""
 )
+REFUTING = _any_of(r"rul(e[sd]?|ing) exclud(e[sd]?|ing) refut(e[sd]?|ing) disprov(e[sd]?|ing)")
+SEEMING = _any_of(r"seem(s|ed)? appear(s|ed)?")
 INQUIRING = _any_of(
     r"""test(ed|ing)? investigat(e[sd]?|ing|ions?) examin(e[sd]?|ing) evaluat(e[sd]?|ing|ion)
     assess(e[sd]|ing|ment)? stud(y|ied|ying) explor(e[sd]?|ing) determin(e|ed|ing)
@@ -43,7 +45,7 @@ DENYING_SUFFIX = _any_of(r".+-(insensitive|independent|resistant|nonbinding|spar
 TRANSPARENT = _any_of(
     r"""observed? detect(ed|able)? f[io]u?nd seen? show(s|n|ed)? demonstrated? evidence evident
     indication occur(s|red)? noted confirm(ed)? able ability capable capacity appear(s|ed)?
-    seem(s|ed)? potential"""
+    seem(s|ed)? potential true"""
 )
 # Verbs whose object carries the claim: "had no effect on".
 LIGHT = _any_of(
@@ -52,3 +54,21 @@ LIGHT = _any_of(
     is was are were"""
 )
 EXAMPLE = _any_of(r"such including like e\.g\.?")  # "inhibitors such as"
+
+# What turns a denial into the claim that it denies, word for word.
+AFFIRMATIVE = {
+    "not": "also",
+    "never": "also",
+    "cannot": "can",
+    "no": "some",
+    "little": "much",
+    "neither": "both",
+    "nor": "and",
+    "without": "by",
+    "unable": "able",
+    "failed": "continued",
+    "fails": "continues",
+    "fail": "continue",
+    "lacks": "has",
+    "lacked": "had",
+}

@@ -32,9 +32,10 @@ class Sentence:
 
     def __init__(self, segment: Segment, tree: Sequence[Arc]) -> None:
         self.token_word = segment.token_word
-        self.words = [""] * len(segment.words)
+        spelled = [""] * len(segment.words)
         for token, word in enumerate(segment.token_word):
-            self.words[word] += segment.plain(token, token + 1).lower()
+            spelled[word] += segment.plain(token, token + 1)
+        self.words = [word if word == "NO" else word.lower() for word in spelled]  # nitric oxide
         self.heads, self.labels = [arc.head for arc in tree], [arc.label for arc in tree]
         self.children: dict[int, list[int]] = defaultdict(list)
         for word, head in enumerate(self.heads):
@@ -107,7 +108,7 @@ class Sentence:
             if self._is(child, cues.NEGATOR)
             and not (child + 1 < len(self.words) and self._is(child + 1, cues.INTENSIFIED))
             and self.words[child - 2 : child] != ["whether", "or"]
-            and self.labels[child] not in ("compound", "appos", "dobj", "nsubj")  # nitric oxide
+            and self.labels[child] not in ("compound", "appos", "dobj", "nsubj")
         ]
 
     def _is_excluded(self, conjunct: int) -> bool:
@@ -140,7 +141,10 @@ class Sentence:
         hedges = [self.words[child] for child in modifiers if self._is(child, cues.HEDGE)]
         if hedges == ["could"] and self._negators(word):  # "could not" is a plain denial
             return False
-        return bool(hedges) or (self._is(word, cues.HEDGING) and self.labels[word] != "amod")
+        # "appears to bind" hedges; "appeared after an hour" does not.
+        is_hedge = self._is(word, cues.HEDGING)
+        is_hedge |= self._is(word, cues.SEEMING) and bool(self._under(word, "xcomp", "ccomp"))
+        return bool(hedges) or (is_hedge and self.labels[word] != "amod")
 
     def _governors(self, top: int) -> Iterator[tuple[int, int]]:
         """Each word that has the path in its scope, with its dependent on the way there."""
@@ -157,6 +161,8 @@ class Sentence:
         head, word = scope
         if self.labels[word] == "advcl":
             return False
+        if self._is(head, cues.REFUTING) and self.labels[word] == "ccomp":
+            return not self._negators(head)
         takes_it = self.labels[word] not in _SUBJECTS and self._is(head, cues.DENYING)
         return takes_it or (self._is(head, cues.TRANSPARENT) and bool(self._negators(head)))
 
@@ -164,6 +170,8 @@ class Sentence:
         head, word = scope
         if self.labels[word] == "advcl":
             return False
+        if self._is(head, cues.REFUTING):  # "we cannot exclude that"
+            return bool(self._negators(head))
         is_statement = any(self.words[child] == "that" for child in self._under(word, "mark"))
         if self._is(head, cues.INQUIRING) and not is_statement:
             return True

@@ -6,6 +6,7 @@ from dataclasses import replace
 from torch import Tensor
 
 from bioextract.card import Card, calibration_key
+from bioextract.errors import BioextractError
 from bioextract.inventory import Inventory
 from bioextract.model import Model
 from bioextract.network import Network
@@ -18,6 +19,8 @@ def continued_model(old: Model, inventory: Inventory, frozen: bool) -> Model:
     out. On a frozen encoder it stays, with its calibration.
     """
     before = old.card.inventory
+    if inventory.arcs and old.separate_parser:
+        raise BioextractError("the model's parser is separate and does not learn: give no treebank")
     if not inventory.arcs:  # the readers need forests, even if no treebank is trained on
         inventory = replace(inventory, tags=before.tags, arcs=before.arcs)
     card = Card(old.card.encoder, inventory, {}, corpora=old.card.corpora)

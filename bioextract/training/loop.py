@@ -17,7 +17,8 @@ from bioextract.model import Model
 from bioextract.network import Network
 from bioextract.training.examples import Example
 from bioextract.training.inputs import Inputs, cached_context, given_forest
-from bioextract.training.losses import Guesses, layer_losses, reader_losses
+from bioextract.training.losses import layer_losses
+from bioextract.training.reader_losses import Guesses, reader_losses
 from bioextract.training.recipe import Schedule
 
 LARGEST_GRADIENT = 10.0  # of the loss per sentence

@@ -31,10 +31,13 @@ The inhibition of [COX-1] by [aspirin] was not reversed by washing.
 We determined that [aspirin] inhibits [COX-1].
 Although caffeine had no effect, [aspirin] inhibited [COX-1].
 [Aspirin] inhibits [COX-1], suggesting that it may prevent cancer.
-[NO] activates [guanylate cyclase].
+[NO] is produced by [eNOS].
+[COX-2] appeared after treatment with [aspirin].
 PURPOSE: [Aspirin] is an inhibitor of [COX-1].
 """
 DENIALS = """
+Our results rule out that [aspirin] inhibits [COX-1].
+It is not true that [aspirin] inhibits [COX-1].
 [Aspirin] did not inhibit [COX-1].
 [Aspirin] had no effect on [COX-1].
 [Aspirin] had little effect on the activity of [COX-1].
@@ -55,6 +58,7 @@ The inhibition of [COX-1] by [aspirin] was not observed.
 We found no evidence that [aspirin] inhibits [COX-1].
 """
 HEDGES = """
+We cannot exclude that [aspirin] inhibits [COX-1].
 [Aspirin] may inhibit [COX-1].
 [Aspirin] might bind COX-2 and inhibit [COX-1].
 [Aspirin] probably inhibits [COX-1].
@@ -98,9 +102,9 @@ def test_a_cue_counts_where_it_has_the_pair_in_its_scope(parse, marked, expected
     assert sentence.stance(one, other) == sentence.stance(other, one) == expected
 
 
-def test_the_network_alone_may_find_a_denial():
+def test_the_network_alone_may_find_a_denial_if_it_is_sure():
     (part,) = segment(Document("1", "A and B")).segments
     pair = Node(0, 1, "Chemical"), Node(2, 3, "Gene"), "X"
-    links = [Link(*pair, stated=0.6, denied=0.1), Link(*pair, stated=0.25, denied=0.5)]
-    found = [claim[3:] for claim in claims(links, part, [])]
-    assert found == [(Stance(False, False), 0.6), (Stance(True, False), 0.75)]
+    links = [Link(*pair, stated=0.3, denied=0.6), Link(*pair, stated=0.125, denied=0.75)]
+    found = [claim[3:] for claim in claims(links, [], part, [])]
+    assert found == [(Stance(False, False), 0.3), (Stance(True, False), 0.875)]

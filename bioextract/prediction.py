@@ -1,0 +1,132 @@
+"""One batch of segments through a model's networks, for the layers that a plan asks for."""
+
+from dataclasses import replace
+
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor
+
+from bioextract.assembly import Findings
+from bioextract.document import Arc
+from bioextract.encoders.pieces import Batch, length_mask
+from bioextract.encoders.states import States
+from bioextract.entities.mentions import (
+    CANDIDATE,
+    LIKELY,
+    Node,
+    scored_mentions,
+    select_mentions,
+)
+from bioextract.model import Model
+from bioextract.plan import Plan
+from bioextract.relations.classifier import Link
+from bioextract.relations.cues import AFFIRMATIVE
+from bioextract.relations.reader import Context
+from bioextract.syntax.biaffine import Parse
+from bioextract.syntax.forest import Forest, grow, k_best_eisner
+
+
+class Predictor:
+    def __init__(self, model: Model, plan: Plan, device: torch.device) -> None:
+        self.model, self.plan, self.device = model, plan, device
+        self.network, self.inventory = model.network, model.card.inventory
+        self.parser = model.parsing.network.parser
+        self.affirmatives = _affirmatives(model.tokenizer).to(device)
+
+    def fill(self, batch: Batch, parser_batch: Batch, rows: list[Findings]) -> None:
+        """`parser_batch` is the same batch in the pieces of a separate parser, if there is one."""
+        plan, network = self.plan, self.network
+        states = network.encoder(batch)
+        if plan.entities:
+            self._fill_mentions(batch, states, rows)
+        if plan.layers == {"entities"}:
+            return
+        parse, forest = self._parse(parser_batch, states, rows)
+        if not (plan.relations or plan.events):
+            return
+        context = network.context(batch, states, forest)
+        if plan.relations:
+            for row, links in zip(rows, self._links(context, rows), strict=True):
+                row.links = links
+            if plan.cues and parse:
+                self._prepare_for_cues(batch, parse, rows)
+        if plan.events:
+            graphs = network.event_network(plan.events).predict(context, *_nodes(rows))
+            for row, graph in zip(rows, graphs, strict=True):
+                row.graph = graph
+
+    def _links(self, context: Context, rows: list[Findings]) -> list[list[Link]]:
+        assert self.plan.relations is not None
+        return self.network.relations.predict(context, self.plan.relations, *_nodes(rows))
+
+    def _prepare_for_cues(self, batch: Batch, parse: Parse, rows: list[Findings]) -> None:
+        """The few rows with a link get a tree, and a second reading if they hold a negation."""
+        assert self.parser is not None
+        if unparsed := [index for index, row in enumerate(rows) if row.links and not row.tree]:
+            self._fill_trees(parse.of_rows(unparsed), [rows[index] for index in unparsed])
+        ids = self.affirmatives[batch.ids]
+        is_changed = (ids != batch.ids).any(1).tolist()
+        if denying := [index for index, row in enumerate(rows) if row.links and is_changed[index]]:
+            batch, rows = replace(batch, ids=ids).of_rows(denying), [rows[i] for i in denying]
+            forest = grow(self.parser, parse.of_rows(denying), self.plan.forest)
+            context = self.network.context(batch, self.network.encoder(batch), forest)
+            for row, links in zip(rows, self._links(context, rows), strict=True):
+                row.affirmed = links
+
+    def _fill_mentions(self, batch: Batch, states: States, rows: list[Findings]) -> None:
+        views = self.network.spans.view(states.tokens)
+        is_token = length_mask(batch.token_counts, views.shape[1])
+        by_schema = []
+        for schema, written in self.plan.entities.items():
+            scores = self.network.spans(views, is_token, schema)
+            by_schema.append(
+                [
+                    [m._replace(label=written[m.label]) for m in found if m.label in written]
+                    for found in scored_mentions(scores, self.inventory.entities[schema], len(rows))
+                ]
+            )
+        for row, *found in zip(rows, *by_schema, strict=True):
+            row.mentions = select_mentions(found, merged=self.plan.schema is None)
+
+    def _parse(
+        self, batch: Batch, states: States, rows: list[Findings]
+    ) -> tuple[Parse | None, Forest]:
+        """`states` are of no use to a separate parser, which has an encoder of its own."""
+        if self.parser is None:
+            return None, Forest.empty(self.device)
+        if separate := self.model.separate_parser:
+            states = separate.network.encoder(batch)
+        parse = self.parser(states.words, batch.word_counts)
+        forest = grow(self.parser, parse, self.plan.forest)
+        if "syntax" in self.plan.layers:
+            self._hand_out(forest, [row.forest for row in rows])
+            self._fill_trees(parse, rows)
+            tags = self.parser.tagger(states.words).argmax(-1).tolist()
+            for row, indices in zip(rows, tags, strict=True):
+                row.tags = [self.inventory.tags[index] for index in indices[: len(row.tree)]]
+        return parse, forest
+
+    def _fill_trees(self, parse: Parse, rows: list[Findings]) -> None:
+        assert self.parser is not None
+        self._hand_out(k_best_eisner(self.parser, parse, 1), [row.tree for row in rows])
+
+    def _hand_out(self, arcs: Forest, rows: list[list[Arc]]) -> None:
+        labels = self.inventory.arcs
+        for row, head, dependent, label, p in zip(*(c.tolist() for c in arcs), strict=True):
+            rows[row].append(Arc(head, dependent, labels[label], p))
+
+
+def _nodes(rows: list[Findings]) -> tuple[list[list[Node]], list[list[Node]]]:
+    """For each row, the mentions that may be arguments, and those that a reader sees marked."""
+    return [row.nodes(CANDIDATE) for row in rows], [row.nodes(LIKELY) for row in rows]
+
+
+def _affirmatives(tokenizer: Tokenizer) -> Tensor:
+    """For each piece, the one that stands for it once negations are turned round."""
+    table = torch.arange(tokenizer.get_vocab_size())
+    for words in AFFIRMATIVE.items():
+        ids = [tokenizer.encode(f" {word}", add_special_tokens=False).ids for word in words]
+        is_whole = all(len(found) == 1 for found in ids)
+        if is_whole and words[0] in tokenizer.decode(ids[0]):  # and not the unknown word
+            table[ids[0][0]] = ids[1][0]
+    return table
