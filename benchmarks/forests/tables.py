@@ -4,10 +4,11 @@ import json
 from collections.abc import Callable, Iterator
 from itertools import product, starmap
 from pathlib import Path
+from statistics import mean
 from typing import Any
 
 from benchmarks.accuracy import CHEMPROT_DEV, CHEMPROT_TEST
-from benchmarks.forests import statistics
+from benchmarks.forests import measures
 from benchmarks.forests.runs import (
     PARSER,
     PARSERS,
@@ -27,6 +28,7 @@ from bioextract.scoring.counts import percent
 
 PGR = "corpora/pgr/10_12_2018_corpus"
 SEMEVAL_TEST = "corpora/semeval2010/TEST_FILE_FULL.TXT"
+SEEDS = (1, 2, 3)
 _COMPARED = ["F1", "95% interval", "against DepTree", "p"]
 
 
@@ -62,7 +64,7 @@ def forest_statistics(shop: Workshop) -> None:
     golds = shop.data / TREEBANK / "dev.conllu", shop.data / CHEMPROT_DEV
     for model in (shop.model(PARSER), find_model("en")):
         headings = [model.name, "arcs per word", "oracle LAS", "pairs connected"]
-        print_table(headings, statistics.table(model, *golds))
+        print_table(headings, measures.table(model, *golds))
 
 
 def chemprot(shop: Workshop) -> None:
@@ -70,10 +72,26 @@ def chemprot(shop: Workshop) -> None:
     _against_the_tree(shop, {name: variant(name) for name in VARIANTS}, CHEMPROT_TEST, "chemprot")
 
 
+def seeds(shop: Workshop) -> None:
+    """ChemProt test F1 under three seeds"""
+    runs = {name: [variant(name, seed=s) for s in SEEDS] for name in ("DepTree", "EdgewisePS")}
+    shop.train([run for repeats in runs.values() for run in repeats])
+
+    def row(name: str) -> list[object]:
+        gold = shop.data / CHEMPROT_TEST
+        predictions = [shop.predict(run, CHEMPROT_TEST, "chemprot") for run in runs[name]]
+        found = [
+            _scores(predicted, gold, "--schema", "chemprot")["f1"] for predicted in predictions
+        ]
+        return [name, *found, mean(found)]
+
+    print_table(["model", *(f"seed {seed}" for seed in SEEDS), "mean"], map(row, runs))
+
+
 def density(shop: Workshop) -> None:
     """ChemProt dev across gamma and K"""
-    runs = {f"EdgewisePS, γ = {g}": variant("EdgewisePS", gamma=g) for g in statistics.GAMMAS}
-    runs |= {f"KBestEisnerPS, K = {k}": variant("KBestEisnerPS", k=k) for k in statistics.KS}
+    runs = {f"EdgewisePS, γ = {g}": variant("EdgewisePS", gamma=g) for g in measures.GAMMAS}
+    runs |= {f"KBestEisnerPS, K = {k}": variant("KBestEisnerPS", k=k) for k in measures.KS}
     shop.train(list(runs.values()))
     print_table(["model", "dev F1"], ([name, shop.dev_f1(run)] for name, run in runs.items()))
 
@@ -138,13 +156,14 @@ def denials(shop: Workshop) -> None:
 
 def speed(shop: Workshop) -> None:
     """The seconds that en spends on forests; let nothing else run"""
-    rows = statistics.timings(find_model("en"), shop.data / "pubmed" / "part-00.jsonl.xz")
+    rows = measures.timings(find_model("en"), shop.data / "pubmed" / "part-00.jsonl.xz")
     print_table(["forest", "growing forests", "all the rest"], rows)
 
 
 TABLES: dict[str, Callable[[Workshop], None]] = {
     "statistics": forest_statistics,
     "chemprot": chemprot,
+    "seeds": seeds,
     "density": density,
     "parsers": weak_parsers,
     "pgr": pgr,
