@@ -13,7 +13,7 @@ from bioextract.document import Document, Entity, Relation
 from bioextract.errors import RecordError
 from bioextract.formats.records import Record, checked, decode
 
-HEADER = re.compile(rb"FILE_ID\tSENTENCE\t", re.IGNORECASE)
+HEADER = re.compile(rb"FILE_ID\tSENTENCE\t[^\r]*$", re.IGNORECASE)
 _ASSOCIATION = (Relation("R1", "Association", "T1", "T2"),)
 _LABELS = {"true": _ASSOCIATION, "false": ()}
 _VERDICTS = {"C": "correct", "I": "incorrect", "U": "uncertain"}
@@ -49,9 +49,9 @@ def _entity(name: str, kind: str, quote: str, offsets: list[str], text: str) -> 
     if not all(offset.isdecimal() for offset in offsets):
         raise RecordError(f"the offsets of {quote!r} are not numbers")
     start, end = map(int, offsets)
-    # The quote is no check: the corpus calls a few two-letter mentions by another name.
-    if end - start != len(quote):
-        raise RecordError(f"the offsets {start}-{end} do not fit {quote!r}")
+    # The corpus calls a few two-letter mentions by another name.
+    if text[start:end] != quote and not len(quote) == end - start == 2:
+        raise RecordError(f"the row says {quote!r}, but its offsets give {text[start:end]!r}")
     return Entity(name, kind, start, end)
 
 

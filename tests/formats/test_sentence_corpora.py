@@ -23,7 +23,7 @@ def row(label, offsets="0\t3\t14\t20"):
 
 def test_each_row_of_pgr_is_a_document_and_the_curators_can_reverse_it(tmp_path):
     rows = [row("True\tC"), row("FALSE\tI"), row("TRUE\tI"), row("False")]
-    bad = [row("Maybe"), row("True", "0\t3\t14\t19"), row("True", "0\t3\tx\t20"), "9\tshort\n"]
+    bad = [row("Maybe"), row("True", "0\t3\t13\t19"), row("True", "0\t3\tx\t20"), "9\tshort\n"]
     (tmp_path / "test.tsv").write_text(HEADER + "".join(rows + bad))
     records = list(read([tmp_path]))
     documents, rejected = records[:4], records[4:]
