@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 from pathlib import Path
 from typing import Any
 from unittest.mock import patch
@@ -31,7 +31,7 @@ KS = (1, 2, 5, 10)
 CHOICES = {f"γ = {gamma}": ForestChoice("edgewise", gamma=gamma) for gamma in GAMMAS} | {
     f"K = {k}": ForestChoice("kbest", k=k) for k in KS
 }
-TIMED_ABSTRACTS = 200
+TIMED_ABSTRACTS = 100
 
 Arcs = list[tuple[int, int, str]]  # head, dependent, label
 
@@ -96,14 +96,13 @@ def table(model: Path, treebank: Path, relations: Path) -> Iterator[list[object]
 
 
 def timings(model: Path, abstracts: Path) -> Iterator[list[object]]:
-    """Seconds on one core for the default layers under each kind of forest; the best of three."""
+    """Seconds on one core under each kind of forest; the faster of two runs."""
     documents = list(islice(read_strictly([abstracts]), TIMED_ABSTRACTS))
     batches = [[d for d in chunk if isinstance(d, Document)] for chunk in chunks(documents)]
-    for kind in ("edgewise", "tree", "kbest"):
-        pipeline = _pipeline(model, Request(forest={"kind": kind}))
-        pipeline(batches[0])
-        total, growing = min(_timed(pipeline, batches) for _ in range(3))
-        yield [kind, growing, total - growing]
+    for layers, kind in product((None, frozenset(["syntax"])), ("edgewise", "kbest")):
+        pipeline = _pipeline(model, Request(layers, forest={"kind": kind}))
+        total, growing = min(_timed(pipeline, batches) for _ in range(2))
+        yield ["syntax" if layers else "default", kind, growing, total - growing]
 
 
 def _timed(pipeline: Pipeline, batches: list[list[Document]]) -> tuple[float, float]:

@@ -157,7 +157,7 @@ def denials(shop: Workshop) -> None:
 def speed(shop: Workshop) -> None:
     """The seconds that en spends on forests; let nothing else run"""
     rows = measures.timings(find_model("en"), shop.data / "pubmed" / "part-00.jsonl.xz")
-    print_table(["forest", "growing forests", "all the rest"], rows)
+    print_table(["layers", "forest", "growing forests", "all the rest"], rows)
 
 
 TABLES: dict[str, Callable[[Workshop], None]] = {

@@ -65,11 +65,10 @@ class Learner:
         self.network = model.network.to(device)
         self.is_pretrained = isinstance(self.network.encoder, Transformer)
         named = [(n, p) for n, p in self.network.named_parameters() if p.requires_grad]
+        slow = {name for name, _ in named if self.is_pretrained and _is_in_body(name)}
         groups = [
             {
-                "params": [
-                    p for n, p in named if (self.is_pretrained and _is_in_body(n)) == pretrained
-                ],
+                "params": [p for name, p in named if (name in slow) == pretrained],
                 "peak": schedule.encoder_rate if pretrained else schedule.head_rate,
             }
             for pretrained in (True, False)

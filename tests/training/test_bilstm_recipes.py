@@ -7,7 +7,7 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from bioextract.card import find_recipe, shipped_recipes
+from bioextract.card import find_recipe, read_card, shipped_recipes
 from bioextract.errors import BioextractError
 from bioextract.formats.reading import read_strictly
 from bioextract.model import load_model
@@ -82,6 +82,18 @@ def test_the_pair_reader_learns_what_pooling_cannot_with_vectors_of_its_own(fold
     assert model.network.grn is None and model.card.dev_scores[0]["f1"] > 95
     tokenizer, vectors = read_vectors(folder / "reader.work" / "vectors.bin", 100)
     assert tokenizer.get_vocab() == model.tokenizer.get_vocab() and vectors.shape[1] == 16
+
+
+def test_events_train_on_a_frozen_model_which_keeps_its_relations(folder, toy_model):
+    (folder / "events.toml").write_text(
+        f'encoder = {{ model = "{toy_model.as_posix()}", frozen = true }}\n'
+        "training = { epochs = 10, batch_pieces = 120, dev_characters = 0 }\n"
+        'corpus = [{ name = "g", schema = "new", layers = ["events"], train = "genes.jsonl", '
+        'dev = "genes-dev.jsonl" }]'
+    )
+    before, after = read_card(toy_model), read_card(trained(folder, "events.toml"))
+    assert after.inventory.relations == before.inventory.relations
+    assert after.dev_scores[:-1] == before.dev_scores and after.dev_scores[-1]["f1"] > 90
 
 
 def test_a_word2vec_file_is_read_without_case_and_up_to_a_limit(tmp_path):
