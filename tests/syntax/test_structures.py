@@ -59,10 +59,11 @@ def best_first(scored):
     return -scored[0]
 
 
-@given(batches, st.integers(1, 2), st.sampled_from([1, 2, 5, 10, 50]), seeds)
-def test_k_best_eisner_gives_the_top_of_all_labelled_trees(lengths, labels, k, seed):
+@given(batches, st.integers(1, 2), st.sampled_from([1, 2, 5, 10, 50]), seeds, st.integers(1, 9))
+def test_k_best_eisner_gives_the_top_of_all_labelled_trees(lengths, labels, k, seed, spread):
     torch.manual_seed(seed)
     scores = torch.randn(len(lengths), max(lengths), max(lengths) + 1, labels, dtype=torch.double)
+    scores *= spread  # so that the floor holds for some sentences, and not for others
     trees = k_best_trees(scores, torch.tensor(lengths), k)
     found = defaultdict(set)
     for row, rank, *arc in zip(*(column.tolist() for column in trees[1:]), strict=True):
