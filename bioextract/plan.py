@@ -52,10 +52,12 @@ def make_plan(card: Card, request: Request) -> Plan:
         "syntax": bool(inventory.arcs),
     }
     offered = [layer for layer in LAYERS if available[layer]]
-    layers = request.layers or frozenset(offered) - {"syntax"} or frozenset(offered)
-    if missing := sorted(layers - set(offered)) or ["entities"] * (not layers):
+    default = frozenset(offered) - {"syntax"}
+    layers = request.layers or default or frozenset(["entities" if inventory.schemas else "syntax"])
+    if missing := sorted(layers - set(offered)):
         owner = f"the schema {schema}" if schema else "the model"
-        hint = ", ".join(offered) or "nothing without --given-entities"
+        hint = ", ".join(offered) or "nothing"
+        hint += " without --given-entities" * (not has_mentions and bool(inventory.schemas))
         raise UsageError(f"{owner} has no {missing[0]} layer; it offers {hint}")
 
     def scale(layer: str, source: str | None, given: bool) -> Calibration:
