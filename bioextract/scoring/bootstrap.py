@@ -1,6 +1,6 @@
 """The bootstrap over documents (Efron and Tibshirani 1994): intervals, and paired tests."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import astuple, dataclass
 
 import numpy as np
@@ -16,6 +16,7 @@ MEASURES = ("precision", "recall", "f1", "macro_f1")
 Floats = NDArray[np.float64]
 Interval = tuple[float, float]  # 95%, by percentiles
 ByDocument = Mapping[str, Tally]
+Samples = dict[str, Floats]  # by measure: its value on all documents, and then on each sample
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,12 @@ class Difference:
     p: float  # two-sided
 
 
-def intervals(tallies: ByDocument) -> dict[str, Interval]:
-    (measures,) = _resampled([tallies])
-    return {name: _interval(values[1:]) for name, values in measures.items()}
+def intervals(samples: Samples) -> dict[str, Interval]:
+    return {name: _interval(values[1:]) for name, values in samples.items()}
 
 
-def compare(ours: ByDocument, theirs: ByDocument) -> dict[str, Difference]:
+def compare(one: Samples, other: Samples) -> dict[str, Difference]:
     """p is how often a sample's difference strays from the observed one by as much as that is."""
-    one, other = _resampled([ours, theirs])
     differences = {}
     for name in MEASURES:
         gaps = one[name] - other[name]
@@ -51,8 +50,8 @@ def compare(ours: ByDocument, theirs: ByDocument) -> dict[str, Difference]:
     return differences
 
 
-def _resampled(systems: Sequence[ByDocument]) -> list[dict[str, Floats]]:
-    """Each system's measures: first on all documents, then on each sample, the same for all."""
+def resample(*systems: ByDocument) -> list[Samples]:
+    """All the systems are measured on the same draws, so that they can be compared in pairs."""
     names = sorted({name for system in systems for name in system})
     labels = sorted({label for s in systems for tally in s.values() for label in tally.types})
     column = {label: index for index, label in enumerate(labels)}
@@ -69,7 +68,7 @@ def _resampled(systems: Sequence[ByDocument]) -> list[dict[str, Floats]]:
     return [_measures(system) for system in np.stack(sums, 1)]
 
 
-def _measures(counts: Floats) -> dict[str, Floats]:
+def _measures(counts: Floats) -> Samples:
     """`counts` is [samples, types, the four fields of Counts]."""
     precision, recall, f1 = _figures(counts.sum(1))
     in_gold = counts[..., 0] > 0

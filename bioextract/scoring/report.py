@@ -36,15 +36,17 @@ class Report:
         """`other` is another system's report on the same gold."""
         report: dict[str, Any] = {}
         for layer, tallies in self.documents.items():
-            scores = self.layers[layer].to_json() | {"intervals": bootstrap.intervals(tallies)}
+            rivals = [other.documents[layer]] if other and layer in other.documents else []
+            ours, *theirs = bootstrap.resample(tallies, *rivals)
+            scores = self.layers[layer].to_json() | {"intervals": bootstrap.intervals(ours)}
             if layer == "syntax":
                 unlabelled = self.unlabelled_arcs.total.to_json()
                 scores = {"uas": unlabelled["f1"], "las": scores["f1"], **scores}
                 scores["unlabelled"] = unlabelled
             if layer == "relations" and self.denials["gold"]:
                 scores["denials"] = dict(self.denials)
-            if other and layer in other.documents:
-                differences = bootstrap.compare(tallies, other.documents[layer])
+            if theirs:
+                differences = bootstrap.compare(ours, theirs[0])
                 scores["against"] = {name: asdict(found) for name, found in differences.items()}
             report[layer] = scores
         return report | {"signature": self.signature}

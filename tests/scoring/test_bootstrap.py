@@ -21,6 +21,14 @@ def system(rights):
     return {f"{n:04}": Tally({"X": Counts(1, right, 1, right)}) for n, right in enumerate(rights)}
 
 
+def intervals(tallies):
+    return bootstrap.intervals(*bootstrap.resample(tallies))
+
+
+def compare(ours, theirs):
+    return bootstrap.compare(*bootstrap.resample(ours, theirs))
+
+
 @settings(max_examples=10)
 @given(st.lists(tallies, min_size=1, max_size=5))
 def test_intervals_are_those_of_scoring_each_sample_afresh(documents):
@@ -29,7 +37,7 @@ def test_intervals_are_those_of_scoring_each_sample_afresh(documents):
         summed(documents[index] for index in generator.integers(size, size=size)).to_json()
         for _ in range(bootstrap.SAMPLES)
     ]
-    found = bootstrap.intervals({str(n): tally for n, tally in enumerate(documents)})
+    found = intervals({str(n): tally for n, tally in enumerate(documents)})
     for name in bootstrap.MEASURES:
         expected = np.percentile([sample[name] for sample in samples], [2.5, 97.5])
         assert found[name] == pytest.approx(tuple(expected), abs=0.02)
@@ -37,17 +45,17 @@ def test_intervals_are_those_of_scoring_each_sample_afresh(documents):
 
 def test_p_is_near_that_of_the_normal_approximation():
     ours, theirs = [1] * 60 + [0] * 40 + [1] * 900, [0] * 60 + [1] * 40 + [1] * 900
-    found = bootstrap.compare(system(ours), system(theirs))["f1"]
+    found = compare(system(ours), system(theirs))["f1"]
     assert (found.other, found.difference) == (94, 2)
     assert found.p == pytest.approx(math.erfc(2 / math.sqrt(2)), abs=0.02)
 
 
 def test_pairing_sees_a_steady_gain_that_the_intervals_hide():
     ours, theirs = system([1] * 110 + [0] * 90), system([1] * 100 + [0] * 100)
-    found = bootstrap.compare(ours, theirs)["f1"]
-    assert bootstrap.intervals(ours)["f1"][0] < found.other and found.p < 0.01
-    assert bootstrap.compare(theirs, ours)["f1"].p == found.p
-    assert bootstrap.compare(ours, ours)["f1"].p == 1
+    found = compare(ours, theirs)["f1"]
+    assert intervals(ours)["f1"][0] < found.other and found.p < 0.01
+    assert compare(theirs, ours)["f1"].p == found.p
+    assert compare(ours, ours)["f1"].p == 1
 
 
 def test_score_against_another_system(tmp_path):
