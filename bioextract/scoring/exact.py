@@ -45,6 +45,11 @@ def score_relations(predicted: Document, gold: Document) -> Tally:
     return compare_sets(items(predicted), items(gold))
 
 
+def names_direction(relation: Relation) -> bool:
+    """Whether its type says which way it runs, as in a task that classifies one given pair."""
+    return bool(_DIRECTION.search(relation.type))
+
+
 def count_denials(predicted: Document, gold: Document) -> Counter[str]:
     """The pairs that the gold denies, and what the prediction makes of them, under any labels."""
 

@@ -13,7 +13,13 @@ from bioextract.schemas import SCHEMAS, in_schema
 from bioextract.scoring import bootstrap
 from bioextract.scoring.counts import Tally, summed
 from bioextract.scoring.events import Matching, score_events
-from bioextract.scoring.exact import count_denials, score_arcs, score_entities, score_relations
+from bioextract.scoring.exact import (
+    count_denials,
+    names_direction,
+    score_arcs,
+    score_entities,
+    score_relations,
+)
 
 FORMAT = 1
 Pair = tuple[Document, Document]  # a prediction and its gold
@@ -128,9 +134,9 @@ def _pair_up(
 
 
 def _is_from_relation_table(document: Document) -> bool:
-    """SemEval's answer keys are not such tables: they list the sentences without a relation too."""
-    heads = {relation.head for relation in document.relations or ()}
-    return document.bare and document.events is None and bool(heads - {"e1"})
+    """A key to given pairs is no such table: it lists the sentences without a relation too."""
+    is_key = all(map(names_direction, document.relations or ()))
+    return document.bare and document.events is None and not is_key
 
 
 def _by_id(documents: Sequence[Document], side: str) -> dict[str, Document]:
