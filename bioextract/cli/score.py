@@ -26,11 +26,19 @@ from bioextract.schemas import SCHEMAS
     help="Score only these layers. Default: all that both sides have.",
 )
 @click.option(
+    "--task",
+    type=click.Choice([1, 2, 3]),
+    default=1,
+    show_default=True,
+    help="GE's task: 1 scores events with their core arguments, 2 with their sites and locations "
+    "too, and 3 their negation and speculation.",
+)
+@click.option(
     "--span",
-    type=click.Choice(["approximate", "strict"]),
+    type=click.Choice(["approximate", "strict", "ignore"]),
     default="approximate",
     show_default=True,
-    help="How event triggers match; approximate is the official scorer's -s.",
+    help="How event triggers match; approximate is the official scorer's -s, and ignore its -S.",
 )
 @click.option(
     "--recursive",
@@ -38,6 +46,11 @@ from bioextract.schemas import SCHEMAS
     default="approximate",
     show_default=True,
     help="How nested events match; approximate is the official scorer's -p.",
+)
+@click.option(
+    "--decomposed",
+    is_flag=True,
+    help="Score each argument of an event apart, by role and event type. Not with --task 3.",
 )
 @click.option(
     "--against",
@@ -56,8 +69,10 @@ def score(
     gold: Path,
     schema: str | None,
     layers: frozenset[str] | None,
+    task: int,
     span: str,
     recursive: str,
+    decomposed: bool,
     against: Path | None,
     corrected: bool,
     as_json: bool,
@@ -75,13 +90,19 @@ def score(
 
     if [str(path) for path in (pred, gold, against)].count("-") > 1:
         raise click.UsageError("only one input can come from stdin")
+    matching = Matching(
+        span != "strict",
+        recursive == "approximate",
+        task=task,
+        ignore_triggers=span == "ignore",
+        decomposed=decomposed,
+    )
     expected = list(read_strictly([gold], allow_bare=True))
     if corrected:
         if not any(map(pgr.is_curated, expected)):
             raise click.UsageError("--corrected needs a gold with PGR's CONFIRMATION column")
         expected = [pgr.corrected(document) for document in expected]
     systems, rejected = zip(*(_read(path) for path in (pred, against) if path), strict=True)
-    matching = Matching(span == "approximate", recursive == "approximate")
 
     def reports(labels: str | None) -> list[report.Report]:
         return [report.score(s, expected, labels, matching, layers or LAYERS) for s in systems]

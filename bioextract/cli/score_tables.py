@@ -6,7 +6,7 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
-from bioextract.cli.terminal import printable
+from bioextract.cli.terminal import plural, printable
 
 _FIGURES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _COUNTS = {"gold": "gold", "predicted": "predicted", "matched_gold": "matched"}
@@ -39,7 +39,8 @@ def _table(title: str, *headings: str) -> Table:
 
 def _by_type(layer: str, scores: Json) -> Table:
     table = _table(layer, *_FIGURES.values(), *_COUNTS.values())
-    rows = [*scores["types"].items(), ("all", scores)]
+    groups = [(f"{name} total", row) for name, row in scores.get("groups", {}).items()]
+    rows = [*scores["types"].items(), *groups, ("all", scores)]
     if layer == "syntax":
         rows = [("UAS", scores["unlabelled"]), ("LAS", scores)]
     for number, (label, row) in enumerate(rows, 1):
@@ -59,8 +60,9 @@ def _notes(layer: str, scores: Json) -> list[str]:
         for key, name in names.items()
     ]
     if denials := scores.get("denials"):
+        denied = plural(denials["gold"], "event" if layer == "events" else "pair")
         notes.append(
-            f"Denied in the gold: {denials['gold']:,} pairs; {denials['as_facts']:,} come out as "
+            f"Denied in the gold: {denied}; {denials['as_facts']:,} come out as "
             f"plain facts ({denials['as_facts'] / denials['gold']:.1%}), "
             f"{denials['as_denials']:,} as denials"
         )

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import asdict, astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any
 
 
@@ -18,7 +18,12 @@ class Counts:
     matched_predicted: int = 0
 
     def __add__(self, other: "Counts") -> "Counts":
-        return Counts(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
+        return Counts(
+            self.gold + other.gold,
+            self.matched_gold + other.matched_gold,
+            self.predicted + other.predicted,
+            self.matched_predicted + other.matched_predicted,
+        )
 
     @property
     def precision(self) -> float:

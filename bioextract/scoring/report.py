@@ -12,7 +12,7 @@ from bioextract.errors import BioextractError
 from bioextract.schemas import SCHEMAS, in_schema
 from bioextract.scoring import bootstrap
 from bioextract.scoring.counts import Tally, summed
-from bioextract.scoring.events import Matching, score_events
+from bioextract.scoring.events import Matching, count_denied_events, score_events
 from bioextract.scoring.exact import (
     count_denials,
     names_direction,
@@ -20,6 +20,7 @@ from bioextract.scoring.exact import (
     score_entities,
     score_relations,
 )
+from bioextract.scoring.groups import group_totals
 
 FORMAT = 1
 Pair = tuple[Document, Document]  # a prediction and its gold
@@ -28,11 +29,16 @@ Pair = tuple[Document, Document]  # a prediction and its gold
 @dataclass
 class Report:
     documents: dict[str, dict[str, Tally]]  # by layer, and then by document
+    pairs: list[Pair]  # as they were scored: completed, and in the schema's labels
     schema: str | None
-    signature: str
+    matching: Matching
     unlabelled_arcs: Tally = field(default_factory=Tally)
-    denials: Counter[str] = field(default_factory=Counter)
+    denials: dict[str, Counter[str]] = field(default_factory=dict)  # by layer
     warnings: list[str] = field(default_factory=list)
+
+    @property
+    def signature(self) -> str:
+        return _signature(self.schema, self.matching, len(self.pairs))
 
     @cached_property
     def layers(self) -> dict[str, Tally]:
@@ -49,8 +55,12 @@ class Report:
                 unlabelled = self.unlabelled_arcs.total.to_json()
                 scores = {"uas": unlabelled["f1"], "las": scores["f1"], **scores}
                 scores["unlabelled"] = unlabelled
-            if layer == "relations" and self.denials["gold"]:
-                scores["denials"] = dict(self.denials)
+            if layer == "events" and (
+                groups := group_totals(self.layers[layer].types, self.matching)
+            ):
+                scores["groups"] = {name: counts.to_json() for name, counts in groups.items()}
+            if layer in self.denials and self.denials[layer]["gold"]:
+                scores["denials"] = dict(self.denials[layer])
             if theirs:
                 differences = bootstrap.compare(ours, theirs[0])
                 scores["against"] = {name: asdict(found) for name, found in differences.items()}
@@ -92,12 +102,18 @@ def score(
         raise BioextractError("the prediction and the gold have no layer in common")
     by_layer = scorers(matching)
     documents = {layer: {g.id: by_layer[layer](p, g) for p, g in pairs} for layer in shared}
-    report = Report(documents, schema, _signature(schema, matching, len(pairs)), warnings=warnings)
+    report = Report(documents, pairs, schema, matching, warnings=warnings)
     warnings += filter(None, (_label_warning(layer, report.layers[layer]) for layer in shared))
     if "syntax" in shared:
         report.unlabelled_arcs = tally_layer(pairs, partial(score_arcs, labelled=False))
-    for pair in unmapped if "relations" in shared else ():
-        report.denials.update(count_denials(*pair))
+    counters: dict[str, Callable[[Document, Document], Counter[str]]] = {
+        "relations": count_denials,
+        "events": partial(count_denied_events, matching=matching),
+    }
+    for layer in counters.keys() & shared:
+        report.denials[layer] = Counter()
+        for pair in unmapped:
+            report.denials[layer].update(counters[layer](*pair))
     return report
 
 
@@ -208,14 +224,15 @@ def _label_warning(layer: str, tally: Tally) -> str | None:
 
 
 def _signature(schema: str | None, matching: Matching, documents: int) -> str:
+    span = "approximate" if matching.approximate_span else "strict"
     parts = {
         "bioextract": __version__,
         "format": FORMAT,
         "documents": documents,
         "schema": schema or "none",
         "mentions": "offsets+type",
-        "events": "ge11-task1",
-        "span": "approximate" if matching.approximate_span else "strict",
+        "events": f"ge11-task{matching.task}" + "-decomposed" * matching.decomposed,
+        "span": "ignore" if matching.ignore_triggers else span,
         "recursive": "approximate" if matching.approximate_recursive else "strict",
         "punctuation": "scored",
         "bootstrap": bootstrap.SAMPLES,

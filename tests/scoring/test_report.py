@@ -125,4 +125,4 @@ def test_a_denial_is_no_claim_and_the_gold_s_denials_are_followed_up():
     report = score(predicted, gold)
     assert astuple(report.layers["relations"].total) == (1, 1, 3, 1)
     for found in (report, score(predicted, gold, "chemprot")):  # which has no type X
-        assert found.denials == {"gold": 3, "as_facts": 1, "as_denials": 1}
+        assert found.denials["relations"] == {"gold": 3, "as_facts": 1, "as_denials": 1}
