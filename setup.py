@@ -6,6 +6,7 @@ from setuptools import find_packages, setup
 HERE = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "bioextract/__init__.py").read_text())[0]
 TRAIN = ["transformers>=5", "gensim>=4.4"]
+PLOT = ["matplotlib>=3.9"]
 
 setup(
     name="bioextract",
@@ -35,9 +36,11 @@ setup(
     ],
     extras_require={
         "train": TRAIN,
-        "benchmarks": [*TRAIN, "nltk", "pysbd", "syntok"],
+        "plot": PLOT,
+        "benchmarks": [*TRAIN, *PLOT, "nltk", "pysbd", "syntok"],
         "dev": [
             *TRAIN,
+            *PLOT,
             "build",
             "click<9",  # click-man calls a function that click 9 removes
             "click-man>=0.5",

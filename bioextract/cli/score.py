@@ -63,6 +63,19 @@ from bioextract.schemas import SCHEMAS
     is_flag=True,
     help="For PGR's test set: reverse the labels that its curators marked as incorrect.",
 )
+@click.option(
+    "--curve",
+    is_flag=True,
+    help="Score PRED at every threshold, as a table and a plot. PRED needs scores: make it as "
+    "JSONL, with `run --threshold 0`.",
+)
+@click.option(
+    "--plot",
+    metavar="FILE",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Draw the curves into an .svg, .png or .pdf file; implies --curve. Needs the plot extra.",
+)
+@options.force
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON object, not tables.")
 def score(
     pred: Path,
@@ -75,6 +88,9 @@ def score(
     decomposed: bool,
     against: Path | None,
     corrected: bool,
+    curve: bool,
+    plot: Path | None,
+    force: bool,
     as_json: bool,
 ) -> None:
     """Compare a prediction with gold annotations, layer by layer.
@@ -82,6 +98,8 @@ def score(
     PRED and GOLD are any two readable inputs. A folder of bare .a2 files, ChemProt's four-column
     table or SemEval's file of answers borrows the gold's text and entities.
     """
+    from bioextract.cli import score_plots
+    from bioextract.cli.score_curves import curves_of
     from bioextract.cli.score_tables import print_tables
     from bioextract.formats import pgr
     from bioextract.formats.reading import read_strictly
@@ -97,6 +115,8 @@ def score(
         ignore_triggers=span == "ignore",
         decomposed=decomposed,
     )
+    if plot:
+        score_plots.check_target(plot, filter(None, (pred, gold, against)), force)
     expected = list(read_strictly([gold], allow_bare=True))
     if corrected:
         if not any(map(pgr.is_curated, expected)):
@@ -121,7 +141,12 @@ def score(
             warn(f"with {size}, p and the intervals are not to be trusted")
         if not ours.layers.keys() & other.layers.keys():
             raise click.ClickException("the two predictions have no scored layer in common")
+    curves = curves_of(ours) if curve or plot else {}
     scores = ours.to_json(other)
+    for layer, found in curves.items():
+        scores[layer]["curve"] = found.to_json()
+    if plot:
+        score_plots.save({layer: scores[layer]["curve"] for layer in curves}, plot)
     scores["signature"] += "|labels:corrected" * corrected
     if as_json:
         click.echo(json.dumps(scores, indent=2, ensure_ascii=False))

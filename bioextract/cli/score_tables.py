@@ -6,11 +6,13 @@ from rich import box
 from rich.console import Console
 from rich.table import Column, Table
 
+from bioextract.cli.score_plots import in_characters
 from bioextract.cli.terminal import plural, printable
 
 _FIGURES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _COUNTS = {"gold": "gold", "predicted": "predicted", "matched_gold": "matched"}
 _MEASURES = _FIGURES | {"macro_f1": "macro F1"}
+_POINTS_TO_A_ROW = 5
 
 Json = dict[str, Any]
 
@@ -26,6 +28,14 @@ def print_tables(report: Json) -> None:
             console.print(f"  {line}")
         if "against" in scores:
             console.print(_against(layer, scores))
+        if curve := scores.get("curve"):
+            console.print(_by_threshold(layer, curve))
+            for line in in_characters(curve):
+                console.print(f"  {line}", soft_wrap=True)
+            best = curve["best"]
+            console.print(
+                f"  * Best F1 {best['f1']:.2f}, at --threshold {layer}={best['threshold']:g}"
+            )
     console.print()
     console.print(report["signature"], style="dim", soft_wrap=True)
 
@@ -44,13 +54,22 @@ def _by_type(layer: str, scores: Json) -> Table:
     if layer == "syntax":
         rows = [("UAS", scores["unlabelled"]), ("LAS", scores)]
     for number, (label, row) in enumerate(rows, 1):
-        table.add_row(
-            printable(label),
-            *(f"{row[key]:.2f}" for key in _FIGURES),
-            *(f"{row[key]:,}" for key in _COUNTS),
-            style="bold" if number == len(rows) else None,
-        )
+        table.add_row(printable(label), *_cells(row), style="bold" if number == len(rows) else None)
     return table
+
+
+def _by_threshold(layer: str, curve: Json) -> Table:
+    table = _table(f"{layer} threshold", *_FIGURES.values(), *_COUNTS.values())
+    for number, point in enumerate(curve["points"]):
+        if point == curve["best"]:
+            table.add_row(f"{point['threshold']:.2f} *", *_cells(point), style="bold")
+        elif number % _POINTS_TO_A_ROW == 0:
+            table.add_row(f"{point['threshold']:.2f}", *_cells(point))
+    return table
+
+
+def _cells(row: Json) -> list[str]:
+    return [f"{row[key]:.2f}" for key in _FIGURES] + [f"{row[key]:,}" for key in _COUNTS]
 
 
 def _notes(layer: str, scores: Json) -> list[str]:

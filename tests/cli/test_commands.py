@@ -11,17 +11,18 @@ from bioextract.card import find_model
 from tests.shell import EXAMPLES, ROOT, bioextract, lines, records
 
 ANNOTATED = {"id": "1", "text": "p53", "entities": [{"type": "Gene", "start": 0, "end": 3}]}
+SCORED = ANNOTATED | {"entities": [ANNOTATED["entities"][0] | {"score": 0.5}]}
 
 
-@pytest.mark.parametrize("arguments", ["--help", "models", "convert {0}", "score {0} {0}"])
+@pytest.mark.parametrize("arguments", ["--help", "models", "convert {0}", "score {0} {0} --curve"])
 def test_light_commands_do_not_import_torch(arguments, tmp_path):
     path = tmp_path / "a.jsonl"
-    path.write_text(lines(ANNOTATED))
+    path.write_text(lines(SCORED))
     traced = [sys.executable, "-X", "importtime", "-m", "bioextract"]
     arguments = [argument.format(path) for argument in arguments.split()]
     result = subprocess.run([*traced, *arguments], capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
-    assert "click" in imported and "torch" not in imported
+    assert "click" in imported and not {"torch", "matplotlib"} & imported
 
 
 def test_convert_overwrites_earlier_output_only_by_force(tmp_path):
