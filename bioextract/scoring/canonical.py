@@ -14,6 +14,7 @@ from bioextract.document import Argument, Document, Event, Span, Trigger, inner_
 SITES = ("Site", "CSite")
 LOCATIONS = ("AtLoc", "ToLoc", "FromLoc")
 SECONDARY = frozenset(SITES + LOCATIONS)  # Task 2's roles
+_SITE_TYPE = "Entity"  # of all GE's sites and locations
 _NUMBER = re.compile(r"\d{1,18}$")
 
 
@@ -119,20 +120,21 @@ def _events(
 
 
 def _entity_values(document: Document, gold: Document) -> dict[str, Value]:
-    """Each entity as the gold protein at its offsets, an id of no protein, or a span of text."""
+    """Each entity as the gold protein at its offsets, or else as a span of text."""
     proteins = {entity.id: entity.parts for entity in gold.entities or () if entity.given}
     at = {parts: name for name, parts in reversed(proteins.items())}
-    # A site is no protein even where it covers one exactly. GE's sites have the type Entity.
-    site_types = {"Entity"} | {entity.type for entity in gold.entities or () if not entity.given}
+    # A site is no protein even where it covers one exactly.
+    site_types = {_SITE_TYPE} | {entity.type for entity in gold.entities or () if not entity.given}
     site_types -= {entity.type for entity in gold.entities or () if entity.given}
     values: dict[str, Value] = {}
     for entity in document.entities or ():
-        if proteins.get(entity.id) == entity.parts and entity.type not in site_types:
-            values[entity.id] = entity.id
-        elif entity.type not in site_types and (entity.given or entity.parts in at):
-            values[entity.id] = at.get(entity.parts, f"unmatched {entity.id}")
-        else:
-            values[entity.id] = TextSpan(entity.id, entity.type, (entity.start, entity.end))
+        is_site = entity.type in site_types
+        if entity.parts in at and not is_site:
+            is_same = proteins.get(entity.id) == entity.parts
+            values[entity.id] = entity.id if is_same else at[entity.parts]
+        else:  # any other mention, such as a DNA region, may serve as a site
+            kind = _SITE_TYPE if entity.given and not is_site else entity.type
+            values[entity.id] = TextSpan(entity.id, kind, (entity.start, entity.end))
     return values
 
 

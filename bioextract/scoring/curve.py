@@ -35,6 +35,8 @@ def scores_of(documents: Iterable[Document], layer: str) -> list[float]:
     if layer == "syntax":  # an arc has a probability, but no threshold takes it from the tree
         return []
     items = (item for document in documents for item in getattr(document, layer) or ())
+    if layer == "entities":  # a site has a score, but is no mention
+        items = (entity for entity in items if entity.given)
     return [item.score for item in items if item.score is not None]
 
 

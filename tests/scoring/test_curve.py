@@ -11,7 +11,7 @@ from bioextract.cli import main
 from bioextract.cli.score_plots import in_characters
 from bioextract.document import Argument, Document, Entity, Event, Relation, Trigger
 from bioextract.scoring.counts import Counts
-from bioextract.scoring.curve import Curve, Point, sweep
+from bioextract.scoring.curve import Curve, Point, scores_of, sweep
 from bioextract.scoring.events import Matching
 from bioextract.scoring.report import scorers
 from tests.shell import lines
@@ -65,6 +65,11 @@ def test_each_point_is_the_score_of_the_prediction_cut_there(predicted, gold, ma
         for threshold in (0, 0.07, 0.08, 0.3, 0.55, 0.56, 1):
             totals = (scorer(cut(p, layer, threshold), g).total for p, g in pairs)
             assert points[threshold] == sum(totals, Counts())
+
+
+def test_the_scores_of_sites_are_not_those_of_the_entities_layer():
+    entities = Entity("T1", "Protein", 0, 1, 1.0), Entity("T2", "Entity", 2, 3, 0.6, given=False)
+    assert scores_of([Document("1", TEXT, entities=entities)], "entities") == [1.0]
 
 
 def test_the_plot_in_characters_puts_each_point_at_its_recall_and_precision():

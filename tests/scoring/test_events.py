@@ -85,6 +85,12 @@ def test_a_site_that_covers_a_protein_is_still_a_span():
     assert counts(predicted, gold, task=2) == RIGHT
 
 
+def test_a_mention_that_is_no_gold_protein_may_serve_as_a_site():
+    region = Entity("T5", "DNA", *span("tail"))
+    predicted = document(BINDING, entities=(*ENTITIES[:4], region))
+    assert counts(predicted, document(BINDING), task=2) == RIGHT
+
+
 def test_a_flag_needs_its_event_s_themes_but_not_its_cause():
     gold = document("E1 Regulation blocks Theme:T3 Cause:T1 negated")
     predicted = document("E1 Regulation blocks Theme:T3 negated speculated")
