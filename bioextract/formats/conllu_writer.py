@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from bioextract.document import ROOT, Arc, Document, Syntax
 from bioextract.formats.conllu import ESCAPES
+from bioextract.formats.records import unspaced
 
 _ESCAPED = str.maketrans({character: f"\\{letter}" for letter, character in ESCAPES.items()})
 
@@ -28,7 +29,7 @@ def render(document: Document) -> str:
         lines.append(f"# text = {_blanked(document.text[start:end])}")
         for word in words:
             form = _blanked(document.text[slice(*syntax.words[word])])
-            tag = _field(syntax.tags[word]) if syntax.tags else "_"
+            tag = unspaced(syntax.tags[word]) if syntax.tags else "_"
             head, label = _arc(tree[word], words.start) if word in tree else ("_", "_")
             deps = "|".join(":".join(_arc(arc, words.start)) for arc in forest[word])
             misc = "|".join(_odds(tree.get(word), forest[word]) + _spacing(document, syntax, word))
@@ -49,7 +50,9 @@ def _sentences(document: Document, syntax: Syntax) -> list[range]:
 
 
 def _arc(arc: Arc, base: int) -> tuple[str, str]:
-    return str(0 if arc.head == ROOT else arc.head - base + 1), _field(arc.label).replace("|", "/")
+    return str(0 if arc.head == ROOT else arc.head - base + 1), unspaced(arc.label).replace(
+        "|", "/"
+    )
 
 
 def _odds(in_tree: Arc | None, in_forest: list[Arc]) -> list[str]:
@@ -79,7 +82,3 @@ def _escaped(text: str) -> str:
 
 def _blanked(text: str) -> str:
     return re.sub(r"\s+", " ", text)
-
-
-def _field(label: str) -> str:
-    return "_".join(label.split()) or "_"

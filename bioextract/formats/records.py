@@ -92,3 +92,8 @@ def decode(data: bytes, path: Path, line: int | None = None) -> str:
 def mention_text(text: str, parts: tuple[tuple[int, int], ...]) -> str:
     """A mention as line formats quote it: its parts joined, and any space as one blank."""
     return " ".join(" ".join(text[start:end] for start, end in parts).split())
+
+
+def unspaced(label: str) -> str:
+    """A label as one field of a line."""
+    return "_".join(label.split()) or "_"

@@ -21,6 +21,7 @@ from bioextract.formats.records import (
     mention_text,
     numbered_lines,
     open_bytes,
+    unspaced,
 )
 
 SUFFIXES = (".txt", ".a1", ".a2")
@@ -167,7 +168,7 @@ def render(document: Document) -> dict[str, str]:
 
     def span_line(name: str, label: str, parts: tuple[Span, ...]) -> str:
         offsets = ";".join(f"{start} {end}" for start, end in parts)
-        return f"{name}\t{_label(label)} {offsets}\t{mention_text(document.text, parts)}"
+        return f"{name}\t{unspaced(label)} {offsets}\t{mention_text(document.text, parts)}"
 
     a1 = [span_line(ids[e.id], e.type, e.parts) for e in entities if e.given]
     a2 = ["*\tEquiv " + " ".join(ids[ref] for ref in group) for group in document.equivalences]
@@ -183,12 +184,15 @@ def render(document: Document) -> dict[str, str]:
             triggers[event.trigger, event.type] = name
             a2.append(span_line(name, event.type, (event.trigger[:2],)))
     for event in events:
-        args = "".join(f" {_label(role)}:{ids[ref]}" for role, ref in event.args)
+        args = "".join(f" {unspaced(role)}:{ids[ref]}" for role, ref in event.args)
         trigger = triggers[event.trigger, event.type]
-        a2.append(f"{ids[event.id]}\t{_label(event.type)}:{trigger}{args}")
+        a2.append(f"{ids[event.id]}\t{unspaced(event.type)}:{trigger}{args}")
     for r in relations:
-        head, tail = f"{_label(r.roles[0])}:{ids[r.head]}", f"{_label(r.roles[1])}:{ids[r.tail]}"
-        a2.append(f"{ids[r.id]}\t{_label(r.type)} {head} {tail}")
+        head, tail = (
+            f"{unspaced(r.roles[0])}:{ids[r.head]}",
+            f"{unspaced(r.roles[1])}:{ids[r.tail]}",
+        )
+        a2.append(f"{ids[r.id]}\t{unspaced(r.type)} {head} {tail}")
     claims: list[Event | Relation] = [*events, *relations]
     marks = [(label, c.id) for c in claims for label, flag in _FLAGS.items() if getattr(c, flag)]
     a2 += [f"M{number}\t{label} {ids[name]}" for number, (label, name) in enumerate(marks, 1)]
@@ -197,10 +201,6 @@ def render(document: Document) -> dict[str, str]:
         ".a1": "".join(f"{line}\n" for line in a1),
         ".a2": "".join(f"{line}\n" for line in a2),
     }
-
-
-def _label(label: str) -> str:
-    return "_".join(label.split()) or "_"
 
 
 def _fresh_ids(document: Document) -> dict[str, Iterator[int]]:

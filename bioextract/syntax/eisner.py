@@ -17,6 +17,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
+from bioextract.encoders.pieces import length_mask
+
 FLOOR = -7.0  # it changes the time taken, never the result
 
 
@@ -97,7 +99,7 @@ def k_best_trees(scores: Tensor, lengths: Tensor, k: int) -> Trees:
 
     `scores` is [batch, dependent, head, label], with the root as head 0; a tree's score is the sum.
     """
-    is_word = torch.arange(scores.shape[1], device=scores.device) < lengths[:, None]
+    is_word = length_mask(lengths, scores.shape[1])
     shifts = scores.amax((2, 3), keepdim=True)
     scores = scores - shifts
     trees = _above(FLOOR, scores, lengths, k)
