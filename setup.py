@@ -5,7 +5,8 @@ from setuptools import find_packages, setup
 
 HERE = Path(__file__).parent
 VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "bioextract/__init__.py").read_text())[0]
-TRAIN = ["transformers>=5", "gensim>=4.4"]
+BASELINES = ["simplemma>=2"]
+TRAIN = ["transformers>=5", "gensim>=4.4", *BASELINES]
 PLOT = ["matplotlib>=3.9"]
 
 setup(
@@ -36,6 +37,7 @@ setup(
     ],
     extras_require={
         "train": TRAIN,
+        "baselines": BASELINES,
         "plot": PLOT,
         "benchmarks": [*TRAIN, *PLOT, "nltk", "pysbd", "syntok"],
         "dev": [

@@ -6,6 +6,7 @@ from typing import Any, Self
 FORESTS = ("edgewise", "kbest", "tree")
 NO_FOREST = "none"
 RELATION_HEADS = ("reader", "pooled")
+EVENT_POLICIES = ("neural", "linear")
 MOST_TREES = 50
 
 
@@ -26,6 +27,7 @@ class Architecture:
     relation_head: str = "reader"
     entity_loss: bool = False  # the pooled head learns to tag the mentions too
     cues: bool = True  # English cue words on the parse flag relations as negated or speculated
+    event_policy: str = "neural"
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

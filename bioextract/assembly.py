@@ -10,21 +10,21 @@ from dataclasses import dataclass, field, replace
 from bioextract.document import (
     ROOT,
     Arc,
-    Argument,
     Document,
     Entity,
     Event,
     Relation,
     Syntax,
-    Trigger,
 )
-from bioextract.entities.mentions import Mention, Node
-from bioextract.events.construction import EventGraph, Frame, construct
+from bioextract.entities.mentions import LIKELY, Mention, Node
+from bioextract.events.construction import construct
+from bioextract.events.graph import EventGraph
+from bioextract.events.writing import distinct, scored, span_entities, written_events
 from bioextract.plan import Plan
 from bioextract.relations.claims import claims
 from bioextract.relations.classifier import Link
 from bioextract.text.markup import with_whole_tags
-from bioextract.text.segments import Segment, Segmentation
+from bioextract.text.segments import Segmentation
 
 
 @dataclass
@@ -34,7 +34,7 @@ class Findings:
     mentions: list[Mention]
     links: list[Link] = field(default_factory=list)
     affirmed: list[Link] = field(default_factory=list)  # were its negations turned round
-    graph: EventGraph = field(default_factory=EventGraph)
+    graph: EventGraph | None = None
     tags: list[str] = field(default_factory=list)
     tree: list[Arc] = field(default_factory=list)
     forest: list[Arc] = field(default_factory=list)
@@ -78,12 +78,19 @@ def assemble(
                 relations.append(
                     Relation(next(relation_ids), claim.label, *ends, *claim.stance, score=score)
                 )
-        events += _events(construct(found.graph, probabilities), part, ids, event_ids, plan)
+        if found.graph:
+            # The merged inventory writes one mention once: a site may be a DNA region.
+            known = {} if plan.schema else {node[:2]: node for node in found.nodes(LIKELY)}
+            built = distinct(construct(found.graph, probabilities), found.graph)
+            frames = scored(built, plan.event_scale)
+            entities += span_entities(
+                frames, found.graph, part, known, ids, entity_ids, plan.span_threshold
+            )
+            events += written_events(frames, found.graph, part, ids, event_ids)
 
-    if "entities" not in plan.layers:
-        used = {ref for relation in relations for ref in (relation.head, relation.tail)}
-        used |= {arg.ref for event in events for arg in event.args}
-        entities = [entity for entity in entities if entity.id in used]
+    used = {ref for relation in relations for ref in (relation.head, relation.tail)}
+    used |= {arg.ref for event in events for arg in event.args}
+    entities = [e for e in entities if e.id in used or (e.given and "entities" in plan.layers)]
     return replace(
         document,
         sentences=tuple(split.sentences),
@@ -100,24 +107,6 @@ def _ids(prefix: str, taken: set[str]) -> Iterator[str]:
         number += 1
         if f"{prefix}{number}" not in taken:
             yield f"{prefix}{number}"
-
-
-def _events(
-    frames: list[Frame], part: Segment, mentions: dict[Node, str], fresh: Iterator[str], plan: Plan
-) -> Iterator[Event]:
-    ids: dict[Node | Frame, str] = dict(mentions.items())
-    written: dict[tuple[object, ...], str] = {}
-    for frame in frames:
-        score = plan.event_scale.score(frame.probability)
-        if score < plan.event_scale.threshold or any(value not in ids for _, value in frame.args):
-            continue
-        trigger = Trigger(*part.offsets(*frame.tokens))
-        args = tuple(Argument(role, ids[value]) for role, value in frame.args)
-        key = (frame.trigger.kind, trigger, args)  # two head tokens may grow into one trigger
-        if key not in written:
-            written[key] = next(fresh)
-            yield Event(written[key], *key, frame.negated, frame.speculated, score)
-        ids[frame] = written[key]
 
 
 def _syntax(split: Segmentation, findings: list[Findings]) -> Syntax:

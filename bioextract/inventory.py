@@ -1,10 +1,16 @@
 """The labels that a model knows. They all come from its training data."""
 
+from collections.abc import Sized
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, Self
 
 EVENT = "<event>"  # among the fillers of a role: any event
-ROLES = ("Theme", "Cause")
+SPAN = "<span>"  # and, before a label: text that is no mention, such as a site
+
+
+def is_span(kind: str) -> bool:
+    return kind.startswith(SPAN)
 
 
 @dataclass(frozen=True)
@@ -15,22 +21,77 @@ class RelationLabels:
 
 
 @dataclass(frozen=True)
+class Role:
+    """One role of one event type."""
+
+    fillers: list[str]  # merged entity types, EVENT, and spans
+    required: bool = False
+    most: int = 1  # in one event
+    needs: list[str] = field(default_factory=list)  # earlier roles: no CSite without a Cause
+    numbered_as_lead: bool = False  # Site2 is the site of Theme2
+
+
+@dataclass(frozen=True)
 class EventLabels:
-    fillers: dict[str, dict[str, list[str]]]  # event type -> role -> merged types, or EVENT
-    grouped: list[str]  # the event types that take several Themes
+    roles: list[str]  # in the order of the search's stages; the first is the lead, as Theme is
+    signatures: dict[str, dict[str, Role]]  # by event type, and then in the order of the roles
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        signatures = {
+            kind: {name: Role(**roles[name]) for name in data["roles"] if name in roles}
+            for kind, roles in data["signatures"].items()
+        }
+        return cls(data["roles"], signatures)
 
     @property
     def types(self) -> list[str]:
-        return list(self.fillers)
+        return list(self.signatures)
 
-    @property
+    @cached_property
+    def _fillers(self) -> list[str]:
+        roles = (role for signature in self.signatures.values() for role in signature.values())
+        return sorted({kind for role in roles for kind in role.fillers} - {EVENT})
+
+    @cached_property
     def entity_types(self) -> list[str]:
-        kinds = {k for roles in self.fillers.values() for kinds in roles.values() for k in kinds}
-        return sorted(kinds - {EVENT})
+        return [kind for kind in self._fillers if not is_span(kind)]
 
-    def allows(self, event_type: str, role: str, filler: str) -> bool:
-        kind = EVENT if filler in self.fillers else filler
-        return kind in self.fillers[event_type].get(role, ())
+    @cached_property
+    def anchor_kinds(self) -> list[str]:
+        """What the event layer finds in the text by itself: triggers, and spans."""
+        return [*self.signatures, *filter(is_span, self._fillers)]
+
+    @cached_property
+    def roles_by_filler(self) -> dict[str, dict[str, list[str]]]:
+        """event type -> the kind of a node -> the roles that it may fill"""
+        table: dict[str, dict[str, list[str]]] = {kind: {} for kind in self.signatures}
+        for kind, signature in self.signatures.items():
+            for name, role in signature.items():
+                for filler in role.fillers:
+                    for node in self.signatures if filler == EVENT else [filler]:
+                        table[kind].setdefault(node, []).append(name)
+        return table
+
+    @cached_property
+    def needing_lead(self) -> frozenset[str]:
+        """The types that make no event without the lead role."""
+        return frozenset(
+            kind
+            for kind, signature in self.signatures.items()
+            if any(role.required and name == self.roles[0] for name, role in signature.items())
+        )
+
+    @cached_property
+    def _needs_mentions(self) -> bool:
+        return all(
+            any(role.required and not any(map(is_span, role.fillers)) for role in roles.values())
+            for roles in self.signatures.values()
+        )
+
+    def may_occur(self, mentions: Sized) -> bool:
+        """Whether a segment with these mentions can hold an event."""
+        return bool(len(mentions)) or not self._needs_mentions
 
 
 @dataclass(frozen=True)
@@ -50,7 +111,7 @@ class Inventory:
             data["arcs"],
             data["entities"],
             {name: RelationLabels(**labels) for name, labels in data["relations"].items()},
-            {name: EventLabels(**labels) for name, labels in data["events"].items()},
+            {name: EventLabels.from_json(labels) for name, labels in data["events"].items()},
         )
 
     @property

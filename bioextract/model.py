@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import torch
 from safetensors.torch import load_file, save
@@ -16,9 +17,13 @@ from bioextract.errors import BioextractError
 from bioextract.network import Network
 from bioextract.text.segments import Segment
 
+if TYPE_CHECKING:
+    from bioextract.baselines.linear_events.policy import LinearPolicy
+
 # Two files, so that new layers on a frozen encoder leave the large one as it is.
 ENCODER, LAYERS = "encoder.safetensors", "layers.safetensors"
 PARSER = "parser"  # the folder of a separate parser
+POLICY = "policy.json"  # a linear event policy
 TOKENIZER = "tokenizer.json"
 _SCALES = ":scales"
 _SMALL = 20_000  # a tensor with fewer numbers is stored as it is
@@ -30,6 +35,7 @@ class Model:
     tokenizer: Tokenizer
     network: Network
     separate_parser: "Model | None" = None
+    linear_policy: "LinearPolicy | None" = None
 
     @property
     def parsing(self) -> "Model":
@@ -59,6 +65,8 @@ def save_model(model: Model, folder: Path, weights: dict[str, Tensor] | None = N
     model.tokenizer.save(str(folder / TOKENIZER), pretty=False)
     if model.separate_parser:
         save_model(model.separate_parser, folder / PARSER)
+    if model.linear_policy:
+        model.linear_policy.save(folder / POLICY)
     write_card(model.card, folder)
 
 
@@ -78,4 +86,15 @@ def load_model(folder: Path) -> Model:
     except Exception as error:  # the tokenizers library raises nothing narrower
         raise BioextractError(f"the model in {folder} is damaged: {error}") from error
     parser = load_model(folder / PARSER) if card.architecture.separate_parser else None
-    return Model(card, tokenizer, network.eval(), parser)
+    return Model(card, tokenizer, network.eval(), parser, _linear_policy(card, folder))
+
+
+def _linear_policy(card: Card, folder: Path) -> "LinearPolicy | None":
+    if card.architecture.event_policy != "linear":
+        return None
+    from bioextract.baselines.linear_events.policy import LinearPolicy
+
+    try:
+        return LinearPolicy.load(folder / POLICY, *card.inventory.events.values())
+    except (OSError, ValueError, TypeError) as error:
+        raise BioextractError(f"the model in {folder} is damaged: {error}") from error

@@ -30,8 +30,9 @@ class Network(nn.Module):
             self.grn = GRN(2 * width, arcs)
             width += GRN_WIDTH
         self.relations = RelationClassifier(width, inventory, architecture)
+        schemas = inventory.events if architecture.event_policy == "neural" else {}
         self.events = nn.ModuleDict(
-            {name: EventNetwork(width, labels) for name, labels in inventory.events.items()}
+            {name: EventNetwork(width, labels) for name, labels in schemas.items()}
         )
 
     def event_network(self, schema: str) -> EventNetwork:

@@ -8,10 +8,7 @@ import torch
 from bioextract.assembly import Findings, assemble
 from bioextract.document import Document, Entity
 from bioextract.encoders.pieces import Batch, Pieces, batches_by_length
-from bioextract.entities.mentions import (
-    Mention,
-    Node,
-)
+from bioextract.entities.mentions import LIKELY, Mention, Node
 from bioextract.model import Model
 from bioextract.plan import Plan
 from bioextract.prediction import Predictor
@@ -62,9 +59,12 @@ class Pipeline:
 
     def _may_hold_something(self, given: list[Node]) -> bool:
         plan = self.plan
-        if plan.entities or "syntax" in plan.layers or (plan.events and given):
+        inventory = self.model.card.inventory
+        if plan.entities or "syntax" in plan.layers:
             return True
-        labels = self.model.card.inventory.relations.get(plan.relations or "")
+        if plan.events and inventory.events[plan.events].may_occur(given):
+            return True
+        labels = inventory.relations.get(plan.relations or "")
         return bool(labels and candidate_pairs(0, given, labels))
 
     def _given_entities(self, document: Document) -> tuple[Entity, ...]:
@@ -98,4 +98,10 @@ class Pipeline:
         return findings
 
     def decode(self, prepared: Prepared, findings: list[Findings]) -> Document:
+        if self.plan.events and (policy := self.model.linear_policy):
+            for index in prepared.pieces:
+                found, part = findings[index], prepared.split.segments[index]
+                found.graph = policy.predict(
+                    prepared.document.id, part, found.tags, found.tree, found.nodes(LIKELY)
+                )
         return assemble(prepared.document, prepared.split, findings, self.plan)

@@ -32,6 +32,7 @@ class Plan:
     entity_scales: dict[str, Calibration]  # by written label
     relation_scale: Calibration
     event_scale: Calibration
+    span_threshold: float  # for sites and the like, which by default only their events decide on
     forest: ForestChoice
     cues: bool
 
@@ -80,6 +81,7 @@ def make_plan(card: Card, request: Request) -> Plan:
         },
         scale("relations", relations, request.given_entities),
         scale("events", events, request.given_entities),
+        request.thresholds.get("entities", 0.0),
         _forest(card, request.forest),
         card.architecture.cues,
     )

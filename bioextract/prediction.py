@@ -17,6 +17,7 @@ from bioextract.entities.mentions import (
     scored_mentions,
     select_mentions,
 )
+from bioextract.events.policy import predict_graphs
 from bioextract.model import Model
 from bioextract.plan import Plan
 from bioextract.relations.classifier import Link
@@ -31,6 +32,8 @@ class Predictor:
         self.model, self.plan, self.device = model, plan, device
         self.network, self.inventory = model.network, model.card.inventory
         self.parser = model.parsing.network.parser
+        self.neural_events = None if model.linear_policy else plan.events
+        self.needs_trees = "syntax" in plan.layers or plan.events != self.neural_events
         self.affirmatives = _affirmatives(model.tokenizer).to(device)
 
     def fill(self, batch: Batch, parser_batch: Batch, rows: list[Findings]) -> None:
@@ -42,7 +45,7 @@ class Predictor:
         if plan.layers == {"entities"}:
             return
         parse, forest = self._parse(parser_batch, states, rows)
-        if not (plan.relations or plan.events):
+        if not (plan.relations or self.neural_events):
             return
         context = network.context(batch, states, forest)
         if plan.relations:
@@ -50,8 +53,8 @@ class Predictor:
                 row.links = links
             if plan.cues and parse:
                 self._prepare_for_cues(batch, parse, rows)
-        if plan.events:
-            graphs = network.event_network(plan.events).predict(context, *_nodes(rows))
+        if schema := self.neural_events:
+            graphs = predict_graphs(network.event_network(schema), context, *_nodes(rows))
             for row, graph in zip(rows, graphs, strict=True):
                 row.graph = graph
 
@@ -63,7 +66,8 @@ class Predictor:
         """The few rows with a link get a tree, and a second reading if they hold a negation."""
         assert self.parser is not None
         if unparsed := [index for index, row in enumerate(rows) if row.links and not row.tree]:
-            self._fill_trees(parse.of_rows(unparsed), [rows[index] for index in unparsed])
+            trees = k_best_eisner(self.parser, parse.of_rows(unparsed), 1)
+            self._hand_out(trees, [rows[index].tree for index in unparsed])
         ids = self.affirmatives[batch.ids]
         is_changed = (ids != batch.ids).any(1).tolist()
         if denying := [index for index, row in enumerate(rows) if row.links and is_changed[index]]:
@@ -100,15 +104,14 @@ class Predictor:
         forest = grow(self.parser, parse, self.plan.forest)
         if "syntax" in self.plan.layers:
             self._hand_out(forest, [row.forest for row in rows])
-            self._fill_trees(parse, rows)
+        if self.needs_trees:
+            is_tree = self.plan.forest.kind == "tree"
+            trees = forest if is_tree else k_best_eisner(self.parser, parse, 1)
+            self._hand_out(trees, [row.tree for row in rows])
             tags = self.parser.tagger(states.words).argmax(-1).tolist()
             for row, indices in zip(rows, tags, strict=True):
                 row.tags = [self.inventory.tags[index] for index in indices[: len(row.tree)]]
         return parse, forest
-
-    def _fill_trees(self, parse: Parse, rows: list[Findings]) -> None:
-        assert self.parser is not None
-        self._hand_out(k_best_eisner(self.parser, parse, 1), [row.tree for row in rows])
 
     def _hand_out(self, arcs: Forest, rows: list[list[Arc]]) -> None:
         labels = self.inventory.arcs

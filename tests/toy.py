@@ -60,7 +60,7 @@ def _document(name, words, heads, labels):
         for index, word in enumerate(words)
         if word in GENES + DRUGS
     )
-    tags = tuple("NN" if word in GENES + DRUGS else "XX" for word in words)
+    tags = tuple("NN" if word in GENES + DRUGS else "VB" for word in words)
     tree = tuple(map(Arc, heads, range(len(words)), labels.split()))
     text = " ".join(words)
     return Document(

@@ -41,7 +41,7 @@ def scored_mentions(scores: SpanScores, labels: Sequence[str], batch: int) -> li
     return mentions
 
 
-def _cross(a: Node, b: Node) -> bool:
+def cross(a: Node, b: Node) -> bool:
     return a.first < b.first < a.stop < b.stop or b.first < a.first < b.stop < a.stop
 
 
@@ -51,7 +51,7 @@ def without_crossing(ranked: Iterable[Mention], one_type_per_span: bool) -> list
     for mention in ranked:
         node = mention.node
         if not any(
-            _cross(node, other.node) or (one_type_per_span and node[:2] == other.node[:2])
+            cross(node, other.node) or (one_type_per_span and node[:2] == other.node[:2])
             for other in kept
         ):
             kept.append(mention)

@@ -1,1 +1,1 @@
-"""Nested events: triggers, then Themes and Causes, then construction."""
+"""Nested events by search: triggers, then each role's arguments, then construction."""

@@ -1,152 +1,136 @@
-"""Event construction: from scored triggers and arguments to whole, nested events."""
+"""Event construction: from a graph of triggers and arguments to whole, nested events."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from functools import cache
-from itertools import product
+from collections.abc import Iterator, Mapping
+from itertools import islice, product
 from typing import NamedTuple
 
-from bioextract.document import Span
 from bioextract.entities.mentions import Node
+from bioextract.events.graph import PLAIN, Edge, EventGraph, Frame, any_flags
+from bioextract.inventory import Role, is_span
 
-CERTAIN = 0.4  # a Cause, or a Theme among several, is attached from this probability up
-MODIFIED = 0.4  # and an event is negated or speculated
+CERTAIN = 0.4  # an argument that an event could do without is attached from this probability up
 EVENT_FLOOR = 0.01
-MOST_GROUPED = 10  # Themes of one trigger that may share events
-MOST_EVENTS = 32  # of one trigger, so that nested cross products stay small
+MOST_EVENTS = 128  # of one trigger: enough for any list, and a bound on nested cross products
 
 
-class TriggerScore(NamedTuple):
-    tokens: Span
+class _Filled(NamedTuple):
+    """An edge with one value: its mention or span, or one of the events of its trigger."""
+
+    edge: Edge
+    value: Node | Frame
     probability: float
 
 
-class Edge(NamedTuple):
-    trigger: Node
-    filler: Node
-    role: str
+class _Draft(NamedTuple):
+    args: tuple[_Filled, ...]
     probability: float
-    negated: float = 0.0
-    speculated: float = 0.0
-
-
-@dataclass
-class EventGraph:
-    """One segment's scored parts. `together` holds P(two Themes of a trigger share an event)."""
-
-    triggers: dict[Node, TriggerScore] = field(default_factory=dict)
-    edges: list[Edge] = field(default_factory=list)
-    together: dict[tuple[Node, frozenset[Node]], float] = field(default_factory=dict)
-
-
-@dataclass(frozen=True, slots=True, eq=False)
-class Frame:
-    """An event within its segment. It is never more probable than an event nested in it."""
-
-    trigger: Node
-    tokens: Span
-    args: tuple[tuple[str, "Node | Frame"], ...]
-    probability: float
-    negated: bool
-    speculated: bool
 
 
 def construct(graph: EventGraph, mentions: Mapping[Node, float]) -> list[Frame]:
     """Every event of the graph, each after its arguments. `mentions` gives their probabilities."""
-    edges = _without_cycles(graph)
-    built: list[Frame] = []
+    by_trigger: dict[Node, list[Edge]] = defaultdict(list)
+    for edge in sorted(graph.edges):
+        by_trigger[edge.trigger].append(edge)
+    built: dict[Node, list[Frame]] = {}
+    signatures = graph.labels.signatures
 
-    def values(edge: Edge) -> list[tuple[Node | Frame, float]]:
-        if edge.filler in graph.triggers:
-            return [(frame, frame.probability) for frame in frames(edge.filler)]
-        return [(edge.filler, mentions[edge.filler])]
-
-    @cache
     def frames(trigger: Node) -> list[Frame]:
-        found = [
-            frame
-            for frame in _frames(trigger, graph, edges[trigger], values)
-            if frame.probability >= EVENT_FLOOR
-        ]
-        best = sorted(found, key=lambda frame: -frame.probability)[:MOST_EVENTS]
-        kept = [frame for frame in found if frame in best]
-        built.extend(kept)
-        return kept
+        if trigger not in built:
+            by_role: dict[str, dict[Edge, list[_Filled]]] = {}
+            for edge in by_trigger[trigger]:
+                by_role.setdefault(edge.role, {})[edge] = values(edge)
+            built[trigger] = _frames(trigger, by_role, graph)
+        return built[trigger]
 
-    for trigger in sorted(graph.triggers):
-        frames(trigger)
-    return built
+    def values(edge: Edge) -> list[_Filled]:
+        filler, probability = edge.filler, graph.edges[edge]
+        if filler not in graph.anchors:
+            return [_Filled(edge, filler, probability * mentions[filler])]
+        if filler.kind not in signatures:
+            return [_Filled(edge, filler, probability * graph.anchors[filler].probability)]
+        return [_Filled(edge, frame, probability * frame.probability) for frame in frames(filler)]
 
-
-def _without_cycles(graph: EventGraph) -> dict[Node, list[Edge]]:
-    """Each trigger's edges, in reading order. Of the edges of a cycle, the weakest is left out."""
-    kept: dict[Node, list[Edge]] = defaultdict(list)
-
-    def reaches(start: Node, goal: Node) -> bool:
-        seen, open_nodes = {start}, [start]
-        while open_nodes:
-            following = {edge.filler for edge in kept[open_nodes.pop()]} - seen
-            seen |= following
-            open_nodes += following
-        return goal in seen
-
-    def strength(edge: Edge) -> float:
-        ends = [graph.triggers[node] for node in edge[:2] if node in graph.triggers]
-        return edge.probability * min(end.probability for end in ends)
-
-    for edge in sorted(graph.edges, key=strength, reverse=True):
-        if edge.filler not in graph.triggers or not reaches(edge.filler, edge.trigger):
-            kept[edge.trigger].append(edge)
-    for edges in kept.values():
-        edges.sort()
-    return kept
+    for node in sorted(graph.anchors):
+        if node.kind in signatures:
+            frames(node)
+    return [frame for found in built.values() for frame in found]
 
 
 def _frames(
-    trigger: Node,
-    graph: EventGraph,
-    edges: list[Edge],
-    values: Callable[[Edge], list[tuple[Node | Frame, float]]],
-) -> Iterator[Frame]:
-    """One event for each group of Themes with each Cause."""
-    tokens, prior = graph.triggers[trigger]
-    causes = [
-        (value, edge.probability * probability)
-        for edge in edges
-        if edge.role == "Cause"
-        for value, probability in values(edge)
+    trigger: Node, by_role: dict[str, dict[Edge, list[_Filled]]], graph: EventGraph
+) -> list[Frame]:
+    """Role by role, each event so far meets each group of the role's arguments."""
+    drafts = [_Draft((), graph.anchors[trigger].probability)]
+    for name, role in graph.labels.signatures[trigger.kind].items():
+        if name in by_role:
+            drafts = [new for old in drafts for new in _extended(old, role, by_role[name], graph)]
+        elif role.required:
+            return []
+        if len(drafts) > MOST_EVENTS:
+            drafts = sorted(drafts, key=lambda draft: -draft.probability)[:MOST_EVENTS]
+    frames = [
+        Frame(trigger, tuple([(arg.edge.role, arg.value) for arg in args]), probability)
+        for args, probability in drafts
+        if probability >= EVENT_FLOOR
     ]
-    options: list[tuple[Node | Frame | None, float]] = [c for c in causes if c[1] >= CERTAIN]
-    if not options:
-        options = [(None, 1 - max((probability for _, probability in causes), default=0.0))]
-    for group in _theme_groups(trigger, [e for e in edges if e.role == "Theme"], graph):
-        negated = max(edge.negated for edge in group) >= MODIFIED
-        speculated = max(edge.speculated for edge in group) >= MODIFIED
-        for *themes, (cause, cause_probability) in product(*map(values, group), options):
-            args = [
-                (f"Theme{number if number > 1 else ''}", value)
-                for number, (value, _) in enumerate(themes, 1)
-                if value is not None
-            ]
-            weakest = min(e.probability * p for e, (_, p) in zip(group, themes, strict=True))
-            args += [] if cause is None else [("Cause", cause)]
-            probability = prior * weakest * cause_probability
-            yield Frame(trigger, tokens, tuple(args), probability, negated, speculated)
+    for frame in frames if graph.flags else ():
+        frame.flags = any_flags(graph.flags.get(pair, PLAIN) for pair in frame.scope)
+    return frames
 
 
-def _theme_groups(trigger: Node, themes: list[Edge], graph: EventGraph) -> Iterator[list[Edge]]:
-    """The maximal sets of Themes that all go together (Bron and Kerbosch 1973)."""
+def _extended(
+    draft: _Draft, role: Role, values: dict[Edge, list[_Filled]], graph: EventGraph
+) -> Iterator[_Draft]:
+    """A site or another span does not count in the probability: the claim holds without it."""
+    if draft.args and graph.together:
+        values = {edge: filled for edge, filled in values.items() if _fits(edge, draft, graph)}
+    if role.needs and not {arg.edge.role for arg in draft.args}.issuperset(role.needs):
+        values = {}
+    floor = EVENT_FLOOR if role.required else CERTAIN
+    likely = {
+        edge: kept
+        for edge, filled in values.items()
+        if (kept := [one for one in filled if one.probability >= floor])
+    }
+    if not likely and not role.required:
+        missed = [one for filled in values.values() for one in filled]
+        yield _Draft(draft.args, draft.probability * (1 - max(_weights(missed), default=0.0)))
+    most = role.most
+    if role.numbered_as_lead:  # no Site2 without a Theme2
+        most = min(most, sum(arg.edge.role == graph.labels.roles[0] for arg in draft.args) or 1)
+    for group in _groups(list(likely), most, graph):
+        for args in islice(product(*[likely[edge] for edge in group]), MOST_EVENTS):
+            yield _Draft(draft.args + args, draft.probability * min(_weights(args), default=1.0))
+
+
+def _weights(args: list[_Filled] | tuple[_Filled, ...]) -> list[float]:
+    return [arg.probability for arg in args if not is_span(arg.edge.filler.kind)]
+
+
+def _fits(edge: Edge, draft: _Draft, graph: EventGraph) -> bool:
+    votes = [graph.together.get(frozenset((edge, arg.edge)), True) for arg in draft.args]
+    return 2 * sum(votes) > len(votes)
+
+
+def _groups(edges: list[Edge], most: int, graph: EventGraph) -> list[list[Edge]]:
+    """The maximal sets of edges that all go together (Bron and Kerbosch 1973).
+
+    A set that is larger than any in the training data is cut into several.
+    """
+    if most == 1 or len(edges) < 2:
+        return [[edge] for edge in edges]
 
     def beside(edge: Edge, others: list[Edge]) -> list[Edge]:
-        keys = [(trigger, frozenset((edge.filler, other.filler))) for other in others]
-        return [o for o, key in zip(others, keys, strict=True) if graph.together.get(key, 0) >= 0.5]
+        return [other for other in others if graph.together.get(frozenset((edge, other)))]
 
     def extend(group: list[Edge], waiting: list[Edge], done: list[Edge]) -> Iterator[list[Edge]]:
-        if group and not waiting and not done:
-            yield group
-        for index, edge in enumerate(waiting):
-            later, earlier = waiting[index + 1 :], done + waiting[:index]
-            yield from extend([*group, edge], beside(edge, later), beside(edge, earlier))
+        if not waiting and not done:
+            yield from (sorted(group)[at : at + most] for at in range(0, len(group), most))
+            return
+        near_pivot = max((beside(edge, waiting) for edge in waiting + done), key=len)
+        for edge in [edge for edge in waiting if edge not in near_pivot]:
+            yield from extend([*group, edge], beside(edge, waiting), beside(edge, done))
+            waiting, done = [other for other in waiting if other != edge], [*done, edge]
 
-    return extend([], themes, [])
+    return sorted(islice(extend([], edges, []), MOST_EVENTS))

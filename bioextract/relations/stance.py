@@ -41,14 +41,16 @@ class Sentence:
         for word, head in enumerate(self.heads):
             self.children[head].append(word)
 
-    def stance(self, one: Node, other: Node) -> Stance:
+    def stance(self, one: Node, other: Node, is_event: bool = False) -> Stance:
+        """A noun that triggers an event is a claim of its own: "no expression of A"."""
         up_one, up_other = self._ancestry(self._head(one)), self._ancestry(self._head(other))
         top = next(word for word in up_one if word in up_other)
         below = up_one[: up_one.index(top)] + up_other[: up_other.index(top)]
         # "did not bind A but activated B": a first conjunct is only the way to a later one.
         conjuncts = [word for word in below if self.labels[word] == "conj"]
         passed = {self.heads[word] for word in conjuncts if not self._shares_cues(word)}
-        is_asserted = self._is_asserted(top, below, is_mention=top in (up_one[0], up_other[0]))
+        is_mention = top in (up_one[0], up_other[0])
+        is_asserted = (is_event and top == up_one[0]) or self._is_asserted(top, below, is_mention)
         path = [word for word in below + [top] * is_asserted if word not in passed]
         above = list(self._governors(top)) if is_asserted else []
 

@@ -1,15 +1,16 @@
 """Going on from an earlier model: which of its labels and weights a new run keeps."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
-
-from torch import Tensor
+from itertools import product
 
 from bioextract.card import Card, calibration_key
 from bioextract.errors import BioextractError
 from bioextract.inventory import Inventory
 from bioextract.model import Model
 from bioextract.network import Network
+
+Rows = Sequence[Hashable]  # the label of each row of a weight
 
 
 def continued_model(old: Model, inventory: Inventory, frozen: bool) -> Model:
@@ -27,16 +28,20 @@ def continued_model(old: Model, inventory: Inventory, frozen: bool) -> Model:
     if frozen:  # one reader serves all the relation schemas, so those are all trained or all kept
         relations = inventory.relations or before.relations
         events = before.events | inventory.events
-        card = _with_labels(old.card, replace(before, relations=relations, events=events))
+        card = with_labels(old.card, replace(before, relations=relations, events=events))
     card = replace(card, architecture=old.card.architecture)
 
     network = Network(old.network.encoder, card.inventory, card.architecture)
-    changed = tuple(_changed_parts(before, card.inventory))
+    relabelled = [row for row in _labelled_rows(before, card.inventory) if row[1] != row[2]]
+    changed = (*_changed_parts(before, card.inventory), *(key for key, _, _ in relabelled))
     weights, earlier = network.state_dict(), old.network.state_dict()
     for key, tensor in earlier.items():
         if key in weights and weights[key].shape == tensor.shape and not key.startswith(changed):
             weights[key] = tensor
-    _keep_known_kinds(weights, earlier, before.related_types, card.inventory.related_types)
+    for key, old_rows, new_rows in relabelled:
+        if key in weights and key in earlier:
+            for row in set(old_rows) & set(new_rows):
+                weights[key][new_rows.index(row)] = earlier[key][old_rows.index(row)]
     network.load_state_dict(weights)
     if frozen:
         network.requires_grad_(False)
@@ -46,9 +51,10 @@ def continued_model(old: Model, inventory: Inventory, frozen: bool) -> Model:
     return Model(card, old.tokenizer, network, old.separate_parser)
 
 
-def _with_labels(card: Card, inventory: Inventory) -> Card:
-    """The card without a word on the relation schemas that are gone."""
+def with_labels(card: Card, inventory: Inventory) -> Card:
+    """The card without a word on the relation and event schemas that are gone."""
     gone = {("relations", name) for name in card.inventory.relations.keys() - inventory.relations}
+    gone |= {("events", name) for name in card.inventory.events.keys() - inventory.events}
     stale = {calibration_key(*task, given) for task in gone for given in (False, True)}
     return replace(
         card,
@@ -72,23 +78,22 @@ def _changed_parts(before: Inventory, after: Inventory) -> Iterator[str]:
         if schema in before.relations and before.relations[schema].types != relations.types:
             yield f"relations.types.{schema}."
     if before.related_types != after.related_types:
-        yield from (f"relations.reader.{part}." for part in ("marks", "kinds", "tagger"))
-    for schema, events in after.events.items():
-        old = before.events.get(schema)
-        if old and (old.types, old.entity_types) != (events.types, events.entity_types):
-            for part in ("trigger_types", "reader.marks", "reader.kinds"):
-                yield f"events.{schema}.{part}."
+        yield "relations.reader.tagger."
 
 
-def _keep_known_kinds(
-    weights: dict[str, Tensor], earlier: dict[str, Tensor], before: list[str], after: list[str]
-) -> None:
-    """The pair reader keeps what it knew of each entity type, wherever its row now is."""
-    marks, kinds = "relations.reader.marks.weight", "relations.reader.kinds.weight"
-    if marks not in weights:
-        return
-    weights[marks][0] = earlier[marks][0]
-    for kind in set(before) & set(after):
-        old, new = before.index(kind), after.index(kind)
-        weights[marks][1 + new] = earlier[marks][1 + old]
-        weights[kinds][new :: len(after)] = earlier[kinds][old :: len(before)]
+def _labelled_rows(before: Inventory, after: Inventory) -> Iterator[tuple[str, Rows, Rows]]:
+    """The weights that keep what they knew of each label, wherever its row now is."""
+    new = dict(_rows(after))
+    return ((key, rows, new[key]) for key, rows in _rows(before) if key in new)
+
+
+def _rows(inventory: Inventory) -> Iterator[tuple[str, Rows]]:
+    readers = {"relations": inventory.related_types}
+    for schema, labels in inventory.events.items():
+        readers[f"events.{schema}"] = labels.entity_types + labels.anchor_kinds
+        for part in ("weight", "bias"):
+            yield f"events.{schema}.anchor_kinds.{part}", labels.anchor_kinds
+            yield f"events.{schema}.roles.{part}", [None, *labels.roles]
+    for owner, kinds in readers.items():
+        yield f"{owner}.reader.marks.weight", [None, *kinds]
+        yield f"{owner}.reader.kinds.weight", list(product(("source", "target"), kinds))

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from bioextract.document import LAYERS, Document, inner_first
+from bioextract.document import LAYERS, Document, Event, inner_first
 from bioextract.errors import BioextractError
 from bioextract.formats.reading import read_strictly
 from bioextract.schemas import in_schema
@@ -116,9 +116,14 @@ def _relabel(document: Document, corpus: Corpus) -> Document:
     for relation in document.relations or ():
         if relation.type in corpus.without or {relation.head, relation.tail} & gone:
             gone.add(relation.id)
+
+    def pruned(event: Event) -> Event:
+        args = (arg for arg in event.args if f"{event.type}:{arg.base_role}" not in corpus.without)
+        return replace(event, args=tuple(args))
+
     return replace(
         document,
         entities=document.entities and tuple(e for e in document.entities if e.id not in gone),
         relations=document.relations and tuple(r for r in document.relations if r.id not in gone),
-        events=document.events and tuple(e for e in document.events if e.id not in gone),
+        events=document.events and tuple(pruned(e) for e in document.events if e.id not in gone),
     )

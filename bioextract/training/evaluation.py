@@ -43,7 +43,7 @@ def evaluate(
         ]
         for request in _requests(model, loaded) if gold else ():
             pipeline = Pipeline(model, make_plan(replace(model.card, calibration={}), request))
-            pairs = list(zip(_predict(pipeline, gold), gold, strict=True))
+            pairs = list(zip(predict(pipeline, gold), gold, strict=True))
             for layer in sorted(pipeline.plan.layers, key=LAYERS.index):
                 schema = "" if layer == "syntax" else request.schema or ""
                 task = Task(layer, schema, request.given_entities)
@@ -63,6 +63,6 @@ def _requests(model: Model, loaded: LoadedCorpus) -> Iterator[Request]:
         yield Request(learned - {"entities"}, schema, True, everything)
 
 
-def _predict(pipeline: Pipeline, documents: list[Document]) -> Iterator[Document]:
+def predict(pipeline: Pipeline, documents: list[Document]) -> Iterator[Document]:
     for start in range(0, len(documents), DOCUMENTS_AT_ONCE):
         yield from pipeline(documents[start : start + DOCUMENTS_AT_ONCE])

@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import combinations
 from typing import NamedTuple
 
-from bioextract.document import ROOT, Document, Span
+from bioextract.document import ROOT, Document
 from bioextract.entities.mentions import Node
-from bioextract.inventory import ROLES
+from bioextract.events.gold import GoldEvents, Placed, gold_events
 from bioextract.schemas import merged_type
 from bioextract.text.segments import Segment, Segmentation, segment, unbroken_spans
 from bioextract.training.corpora import LoadedCorpus
-
-Placed = dict[str, tuple[int, Node]]  # an id -> its segment and its node there
-
-_NOT_HEADS = frozenset("a an the of in on to by for with from at as upon into be is are".split())
 
 
 class TreeTarget(NamedTuple):
@@ -31,17 +26,6 @@ class RelationTarget:
 
 
 @dataclass
-class EventTarget:
-    mentions: list[Node]
-    triggers: dict[Node, Span] = field(default_factory=dict)  # its head token -> all its tokens
-    roles: dict[tuple[Node, Node], str | None] = field(
-        default_factory=dict
-    )  # None: either is right
-    modifiers: dict[tuple[Node, Node], tuple[bool, bool]] = field(default_factory=dict)
-    together: set[tuple[Node, frozenset[Node]]] = field(default_factory=set)
-
-
-@dataclass
 class Example:
     """Targets are by schema; one that is missing means "not annotated", never "nothing there"."""
 
@@ -50,7 +34,7 @@ class Example:
     tree: TreeTarget | None = None
     mentions: dict[str, list[tuple[Node, str]]] = field(default_factory=dict)
     relations: dict[str, RelationTarget] = field(default_factory=dict)
-    events: dict[str, EventTarget] = field(default_factory=dict)
+    events: dict[str, GoldEvents] = field(default_factory=dict)
 
     def absorb(self, other: "Example") -> None:
         """Add another corpus's targets for the same tokens. A treebank brings its words along."""
@@ -80,23 +64,30 @@ def build_examples(corpora: list[LoadedCorpus]) -> list[Example]:
 
 
 def _has_candidates(example: Example) -> bool:
-    return any(target.mentions for target in example.events.values()) or any(
+    return any(gold.mentions or gold.events for gold in example.events.values()) or any(
         target.links or len({node.kind for node in target.mentions}) > 1
         for target in example.relations.values()
     )
 
 
+def place_mentions(document: Document, split: Segmentation) -> Placed:
+    return {
+        entity.id: (place[0], Node(*place[1], merged_type(entity.type)))
+        for entity in document.entities or ()
+        if entity.given and (place := split.locate((entity.start, entity.end)))
+    }
+
+
 def _examples(
     document: Document, layers: frozenset[str], schema: str, denials: bool
 ) -> list[Example]:
-    entities = [entity for entity in document.entities or () if entity.given]
     split = segment(document, unbroken_spans(document))
     examples = [Example(part) for part in split.segments]
-    placed: Placed = {}
+    placed = place_mentions(document, split)
     mentions: list[list[tuple[Node, str]]] = [[] for _ in examples]
-    for entity in entities:
-        if place := split.locate((entity.start, entity.end)):
-            index, node = placed[entity.id] = place[0], Node(*place[1], merged_type(entity.type))
+    for entity in document.entities or ():
+        if entity.id in placed:
+            index, node = placed[entity.id]
             mentions[index].append((node, entity.type))
     for example, labelled in zip(examples, mentions, strict=True):
         nodes = sorted({node for node, _ in labelled})
@@ -104,19 +95,18 @@ def _examples(
             example.mentions[schema] = labelled
         if "relations" in layers:
             example.relations[schema] = RelationTarget(nodes, denied=set() if denials else None)
-        if "events" in layers:
-            example.events[schema] = EventTarget(nodes)
     if "syntax" in layers:
-        for example, tree in zip(examples, _trees(document, split), strict=True):
+        for example, tree in zip(examples, segment_trees(document, split), strict=True):
             example.tree = tree
     if "relations" in layers:
         _add_relations(document, placed, [example.relations[schema] for example in examples])
     if "events" in layers:
-        _add_events(document, split, placed, [example.events[schema] for example in examples])
+        for example, gold in zip(examples, gold_events(document, split, placed), strict=True):
+            example.events[schema] = gold
     return examples
 
 
-def _trees(document: Document, split: Segmentation) -> Iterator[TreeTarget | None]:
+def segment_trees(document: Document, split: Segmentation) -> Iterator[TreeTarget | None]:
     """Each segment's tree, if it has a whole one."""
     syntax = document.syntax
     arcs = {arc.dependent: arc for arc in syntax.tree} if syntax and syntax.tags else {}
@@ -143,42 +133,3 @@ def _add_relations(document: Document, placed: Placed, targets: list[RelationTar
             target.denied.add(pair)
         elif relation.type not in target.links.setdefault(pair, []):
             target.links[pair].append(relation.type)
-
-
-def _add_events(
-    document: Document, split: Segmentation, entities: Placed, targets: list[EventTarget]
-) -> None:
-    placed = dict(entities)
-    for event in document.events or ():
-        if place := split.locate(event.trigger[:2]):
-            index, tokens = place
-            head = _head_token(split.segments[index], tokens)
-            placed[event.id] = index, Node(head, head + 1, event.type)
-            targets[index].triggers[placed[event.id][1]] = tokens
-    aliases = {name: group for group in document.equivalences for name in group}
-    for event in document.events or ():
-        if event.id not in placed:
-            continue
-        index, trigger = placed[event.id]
-        target = targets[index]
-        here = {name: node for name, (where, node) in placed.items() if where == index}
-        themes = []
-        for arg in event.args:
-            if arg.base_role not in ROLES:
-                continue
-            nodes = [here[name] for name in (arg.ref, *aliases.get(arg.ref, ())) if name in here]
-            for alias in nodes[1:]:
-                target.roles.setdefault((trigger, alias), None)
-            if nodes:
-                target.roles[trigger, nodes[0]] = arg.base_role
-            if nodes and arg.base_role == "Theme":
-                themes.append(nodes[0])
-                target.modifiers[trigger, nodes[0]] = event.negated, event.speculated
-        target.together |= {(trigger, frozenset(both)) for both in combinations(themes, 2)}
-
-
-def _head_token(part: Segment, tokens: Span) -> int:
-    """The last content token: `regulated` in `up-regulated`, `essential` in `essential for`."""
-    texts = {token: part.plain(token, token + 1).lower() for token in range(*tokens)}
-    content = [token for token, text in texts.items() if text.isalpha() and text not in _NOT_HEADS]
-    return content[-1] if content else tokens[1] - 1

@@ -15,11 +15,12 @@ from bioextract.encoders.precision import has_fast_bf16
 from bioextract.encoders.transformer import Transformer
 from bioextract.model import Model
 from bioextract.network import Network
+from bioextract.training.event_losses import RollOuts
 from bioextract.training.examples import Example
 from bioextract.training.inputs import Inputs, cached_context, given_forest
 from bioextract.training.losses import layer_losses
 from bioextract.training.reader_losses import Guesses, reader_losses
-from bioextract.training.recipe import Schedule
+from bioextract.training.recipe import Recipe, Schedule
 
 LARGEST_GRADIENT = 10.0  # of the loss per sentence
 PIECES_PER_SENTENCE = 40
@@ -59,8 +60,9 @@ class Learner:
     Niu et al. 2011). The result then depends on their timing.
     """
 
-    def __init__(self, model: Model, schedule: Schedule, steps: int, device: torch.device) -> None:
-        self.inventory = model.card.inventory
+    def __init__(self, model: Model, recipe: Recipe, steps: int, device: torch.device) -> None:
+        schedule = recipe.training
+        self.inventory, self.events = model.card.inventory, recipe.events
         self.schedule, self.steps, self.device = schedule, steps, device
         self.network = model.network.to(device)
         self.is_pretrained = isinstance(self.network.encoder, Transformer)
@@ -100,16 +102,31 @@ class Learner:
 
     def _losses(self, step: Step, network: Network) -> dict[str, torch.Tensor]:
         batch = Batch.of([item.pieces for item in step.inputs], self.device)
+        roll_outs = self._roll_outs(step)
         if cached := [item.cached for item in step.inputs if item.cached]:
             guesses: Guesses = defaultdict(list)
             for row, item in enumerate(cached):
                 guesses |= {(schema, row): nodes for schema, nodes in item.guesses.items()}
-            return reader_losses(network, cached_context(cached, batch), step.examples, guesses)
+            context = cached_context(cached, batch)
+            tokens = torch.nn.functional.dropout(context.tokens, self.schedule.state_dropout)
+            context = context._replace(tokens=tokens)
+            return reader_losses(network, context, step.examples, guesses, roll_outs)
         in_bf16 = self.is_pretrained and has_fast_bf16(self.device)
         with torch.autocast(self.device.type, torch.bfloat16, in_bf16):
             states = network.encoder(batch)
         forest = given_forest(step.inputs, self.device)
-        return layer_losses(network, self.inventory, batch, states, step.examples, forest)
+        return layer_losses(
+            network, self.inventory, batch, states, step.examples, forest, roll_outs
+        )
+
+    def _roll_outs(self, step: Step) -> RollOuts | None:
+        """SEARN's iterations are spread evenly over the steps."""
+        if not self.events.roll_out_share:
+            return None
+        searn = self.events.searn
+        iteration = (step.number - 1) * searn.iterations // self.steps
+        generator = random.Random(f"{self.schedule.seed}/{step.number}")
+        return RollOuts(searn, self.events.roll_out_share, iteration, generator)
 
     def _take(self, step: Step, network: Network) -> dict[str, float]:
         schedule = self.schedule

@@ -14,6 +14,7 @@ from bioextract.network import Network
 from bioextract.syntax.biaffine import BiaffineParser, Parse
 from bioextract.syntax.forest import Forest, grow
 from bioextract.training.criteria import binary, categorical, summed
+from bioextract.training.event_losses import RollOuts
 from bioextract.training.examples import Example, TreeTarget
 from bioextract.training.reader_losses import Guesses, reader_losses
 
@@ -25,6 +26,7 @@ def layer_losses(
     states: States,
     examples: Sequence[Example],
     forest: Forest | None,  # from a separate parser
+    roll_outs: RollOuts | None,
 ) -> dict[str, Tensor]:
     losses: dict[str, list[Tensor]] = {}
     has_readers = any(example.relations or example.events for example in examples)
@@ -38,7 +40,7 @@ def layer_losses(
     if not has_readers:
         return summed(losses)
     context = network.context(batch, states, forest or Forest.empty(batch.ids.device))
-    return summed(losses) | reader_losses(network, context, examples, guesses)
+    return summed(losses) | reader_losses(network, context, examples, guesses, roll_outs)
 
 
 def _syntax(

@@ -4,9 +4,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import ClassVar
 
-from bioextract.architecture import FORESTS, MOST_TREES, NO_FOREST, RELATION_HEADS, ForestChoice
+from bioextract.architecture import (
+    EVENT_POLICIES,
+    FORESTS,
+    MOST_TREES,
+    NO_FOREST,
+    RELATION_HEADS,
+    ForestChoice,
+)
 from bioextract.document import LAYERS
 from bioextract.errors import BioextractError
+from bioextract.training.searn import INDEPENDENT, Searn
 from bioextract.training.toml_tables import build, read_tables
 
 
@@ -34,7 +42,7 @@ class Corpus:
     test: Split | None = None  # never read but for its ids
     rate: float = 1.0  # how often an epoch shows a sentence
     background_rate: float | None = None  # the same, for one with no candidate relation or event
-    without: list[str] = field(default_factory=list)  # labels to leave unlearned
+    without: list[str] = field(default_factory=list)  # labels, or TYPE:ROLE, to leave unlearned
     terms: str = ""
     citation: str = ""
 
@@ -81,12 +89,36 @@ class RelationsRecipe:
 
 
 @dataclass(frozen=True)
+class EventsRecipe:
+    policy: str = "neural"
+    # SEARN, for both policies
+    beta: float = 0.3
+    iterations: int = 12
+    false_positives: float = 1.0
+    false_negatives: float = 1.0
+    # The neural policy
+    roll_out_share: float = 0.0  # of its loss; the gold labels have the rest
+    # The linear policy
+    independent: bool = False  # the baseline: each stage learns alone, from the gold before it
+    domains: bool = False  # feature augmentation, for abstracts and full papers
+    rounds: int = 3
+    aggressiveness: float = 0.01
+
+    @property
+    def searn(self) -> Searn:
+        if self.independent:
+            return INDEPENDENT
+        return Searn(self.beta, self.iterations, self.false_positives, self.false_negatives)
+
+
+@dataclass(frozen=True)
 class Schedule:
     epochs: int = 5
     batch_pieces: int = 1000
     encoder_rate: float = 2e-4
     head_rate: float = 1.5e-3
     warmup: float = 0.05
+    state_dropout: float = 0.0  # on the cached states of a frozen encoder
     seed: int = 1
     lanes: int = 1  # batches in training at once on a CPU; above 1, a run is not repeatable
     dev_characters: int = 40_000  # per corpus after each epoch; calibration reads them all
@@ -99,6 +131,7 @@ class Recipe:
     corpus: list[Corpus]
     forest: ForestRecipe = ForestRecipe()
     relations: RelationsRecipe = RelationsRecipe()
+    events: EventsRecipe = EventsRecipe()
     training: Schedule = Schedule()
     held_out: list[HeldOut] = field(default_factory=list)
     description: str = ""
@@ -119,6 +152,7 @@ def _check(recipe: Recipe) -> None:
     schedule = recipe.training
     _check_encoder(recipe)
     _check_architecture(recipe)
+    _check_events(recipe)
     if not (recipe.corpus and schedule.epochs and schedule.batch_pieces):
         raise ValueError("it needs a corpus, an epoch and a batch size")
     if len({corpus.name for corpus in recipe.corpus}) < len(recipe.corpus):
@@ -148,6 +182,8 @@ def _check_encoder(recipe: Recipe) -> None:
     layers = {layer for corpus in recipe.corpus for layer in corpus.layers}
     if encoder.frozen and (not encoder.model or layers - {"relations", "events"}):
         raise ValueError("a frozen encoder is a model's, and only relations and events train on it")
+    if (dropout := recipe.training.state_dropout) and (dropout >= 1 or not encoder.frozen):
+        raise ValueError("training.state_dropout must lie below 1, and needs a frozen encoder")
 
 
 def _check_architecture(recipe: Recipe) -> None:
@@ -164,3 +200,25 @@ def _check_architecture(recipe: Recipe) -> None:
         raise ValueError(f"relations.head must be one of {', '.join(RELATION_HEADS)}")
     if relations.entity_loss and relations.head != "pooled":
         raise ValueError("entity_loss is the pooled head's; give the corpus an entities layer")
+
+
+def _check_events(recipe: Recipe) -> None:
+    events = recipe.events
+    if events.policy not in EVENT_POLICIES:
+        raise ValueError(f"events.policy must be one of {', '.join(EVENT_POLICIES)}")
+    if not 0 < events.beta <= 1 or events.roll_out_share > 1:
+        raise ValueError("events.beta must lie above 0, and it and roll_out_share at 1 or below")
+    for name in ("iterations", "false_positives", "false_negatives", "rounds", "aggressiveness"):
+        if not getattr(events, name):
+            raise ValueError(f"events.{name} must be above 0")
+    if events.policy == "neural":
+        if events.independent or events.domains:
+            raise ValueError('independent and domains need events.policy = "linear"')
+        if not events.roll_out_share and events.searn != Searn():
+            raise ValueError("SEARN's settings need an events.roll_out_share, or the linear policy")
+        return
+    tasks = {(corpus.schema, *corpus.layers) for corpus in recipe.corpus}
+    if not recipe.encoder.frozen or len(tasks) > 1 or any(t[1:] != ("events",) for t in tasks):
+        raise ValueError("the linear policy learns the events of one schema, on a frozen model")
+    if events.roll_out_share:
+        raise ValueError("events.roll_out_share is the neural policy's")

@@ -29,8 +29,9 @@ def initial_model(
     if not (inventory.arcs or inventory.schemas):
         raise BioextractError("the corpora hold no annotation of the layers that the recipe names")
     if recipe.encoder.model:
-        old = load_model(find_model(recipe.encoder.model))
-        model = continued_model(old, inventory, recipe.encoder.frozen)
+        model = continued_model(
+            earlier_model(recipe.encoder.model), inventory, recipe.encoder.frozen
+        )
     else:
         if parser:
             if parser.network.parser is None:
@@ -43,7 +44,14 @@ def initial_model(
         inherited = parser.card.corpora if parser else []
         card = Card(asdict(config), inventory, {}, corpora=inherited, architecture=shape)
         model = Model(card, tokenizer, Network(encoder, inventory, shape), parser)
-    return replace(model, card=_described(model.card, recipe, corpora))
+    return replace(model, card=described(model.card, recipe, corpora))
+
+
+def earlier_model(name: str) -> Model:
+    model = load_model(find_model(name))
+    if model.linear_policy:
+        raise BioextractError(f"{name} has a linear event policy; go on from the model under it")
+    return model
 
 
 def _architecture(recipe: Recipe, separate_parser: bool) -> Architecture:
@@ -54,7 +62,7 @@ def _architecture(recipe: Recipe, separate_parser: bool) -> Architecture:
     )
 
 
-def _described(card: Card, recipe: Recipe, corpora: list[LoadedCorpus]) -> Card:
+def described(card: Card, recipe: Recipe, corpora: list[LoadedCorpus]) -> Card:
     """A model's corpora include those behind the model or the parser that it builds on."""
     sources = {source["name"]: source for source in card.corpora}
     for loaded in corpora:

@@ -52,11 +52,17 @@ def train(
     for loaded in corpora:
         progress.say(_describe(loaded))
     work = claim_work_folder(output, recipe)
-    examples = build_examples(corpora)
-    parser = _separate_parser(recipe, data, work, device, progress, checkpoint_seconds)
-    torch.manual_seed(recipe.training.seed)
-    model = initial_model(recipe, corpora, inventory_of(examples), parser, data, work, progress.say)
-    _fit(model, recipe, corpora, examples, work, device, progress, checkpoint_seconds)
+    if recipe.events.policy == "linear":
+        from bioextract.training.linear_model import linear_model
+
+        model = linear_model(recipe, corpora, work, device, progress.say)
+    else:
+        examples = build_examples(corpora)
+        parser = _separate_parser(recipe, data, work, device, progress, checkpoint_seconds)
+        torch.manual_seed(recipe.training.seed)
+        inventory = inventory_of(examples)
+        model = initial_model(recipe, corpora, inventory, parser, data, work, progress.say)
+        _fit(model, recipe, corpora, examples, work, device, progress, checkpoint_seconds)
 
     progress.say("Calibrating on dev")
     _export(model, output)
@@ -113,7 +119,7 @@ def _fit(
     lengths = [len(item.pieces.ids) for item in inputs]
     epochs = plan_epochs([example.rate for example in examples], lengths, schedule)
     steps, size = sum(map(len, epochs)), sum(lengths)
-    learner = Learner(model, schedule, steps, device)
+    learner = Learner(model, recipe, steps, device)
     resumed = restore_checkpoint(work, model.network, learner.optimizer, size)
     progress.say(f"{len(examples):,} sentences, {size:,} pieces, {steps:,} steps on {device}")
     if resumed:

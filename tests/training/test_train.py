@@ -109,6 +109,8 @@ def test_a_frozen_model_learns_a_new_pair_and_its_denial_and_keeps_its_events(to
         ("batch_pieces = 120", 'batch_pieces = "120"', "batch_pieces must be a whole number"),
         ('"relations"]', '"relation"]', "unknown layer 'relation'"),
         ('train = "drugs.jsonl"', "", "corpus[0].train is missing"),
+        ("[training]", "[events]\nbeta = 0.5\n[training]", "need an events.roll_out_share"),
+        ("[training]", '[events]\npolicy = "linear"\n[training]', "one schema, on a frozen model"),
         ('"drugs.jsonl"', '"absent.jsonl"', "absent.jsonl does not exist"),
     ],
 )

@@ -1,0 +1,1 @@
+"""The papers' own models. They are loaded only when a recipe or a model names them."""

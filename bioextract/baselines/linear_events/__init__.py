@@ -1,0 +1,1 @@
+"""The sparse linear event policy of Vlachos and Craven 2012."""
