@@ -1,13 +1,13 @@
 PYTHON ?= python3
 VENV ?= .venv
 DATA ?= ../shared
-WORK ?= ../forest-runs
+WORK ?= ../benchmark-runs
 TORCH = 2.13.0
 
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test man accuracy speed forests
+.PHONY: demo test man accuracy speed forests events
 
 demo: $(VENV)/.run
 	@$(BIN)/bioextract run examples/abstracts.jsonl
@@ -29,6 +29,9 @@ speed: $(VENV)/.benchmarks
 
 forests: $(VENV)/.benchmarks
 	$(BIN)/python -m benchmarks.forests --data $(DATA) --work $(WORK)
+
+events: $(VENV)/.benchmarks
+	$(BIN)/python -m benchmarks.events --data $(DATA) --work $(WORK)
 
 # Set-up talks on stderr, so that `make demo > out.jsonl` holds the data alone.
 # On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, take the CPU build: from pip's

@@ -7,10 +7,12 @@ import pytest
 import torch
 from hypothesis import given, settings
 
+from benchmarks.events.validity import standoff_faults
 from bioextract.card import find_model
 from bioextract.document import LAYERS, ROOT, Document, Entity, find_fault
 from bioextract.encoders.precision import choose_dtype, lower_precision
 from bioextract.errors import UsageError
+from bioextract.formats import standoff
 from bioextract.formats.reading import read_strictly
 from bioextract.model import load_model
 from bioextract.pipeline import Pipeline
@@ -77,6 +79,34 @@ def test_a_mention_never_binds_one_nested_in_it(model):
 def test_a_denied_event_is_flagged(model):
     found = said(model, "CD19 was not expressed in these cells.")
     assert "not Gene_expression(Theme=Gene:CD19)" in found
+
+
+def test_an_aim_is_a_speculated_event(model):
+    source = Document("1", "We examined whether IL-4 regulates the expression of CD23.")
+    (document,) = annotate(model, [source])
+    flags = {event.type: event.speculated for event in document.events}
+    assert flags == {"Gene_expression": False, "Regulation": True}
+
+
+def test_sites_and_locations_are_arguments_and_no_mentions(model):
+    text = "We saw tyrosine phosphorylation of STAT6 and nuclear translocation of STAT1."
+    assert {
+        "Phosphorylation(Theme=Protein:STAT6, Site=Entity:tyrosine)",
+        "Localization(Theme=Protein:STAT1, ToLoc=Entity:nuclear)",
+    } <= said(model, text, schema="ge")
+    (document,) = annotate(model, [Document("1", text)], schema="ge")
+    assert {e.type: e.given for e in document.entities} == {"Protein": True, "Entity": False}
+    assert not any("Entity" in claim for claim in said(model, text, thresholds={"events": 1}))
+    (merged,) = annotate(model, [Document("1", text)], thresholds={"events": 0})
+    assert len({entity.parts for entity in merged.entities}) == len(merged.entities)
+
+
+def test_the_standoff_is_valid_for_the_shared_task(model):
+    listed = Document("x", "STAT1 and STAT3 bind the CD23 promoter, but do not interact with JAK2.")
+    everything = {"schema": "ge", "thresholds": dict.fromkeys(LAYERS, 0)}
+    files = [standoff.render(d) for d in annotate(model, [*DOCUMENTS, listed], **everything)]
+    assert [list(standoff_faults(f[".a1"], f[".a2"])) for f in files] == [[]] * len(files)
+    assert "Theme2:" in files[-1][".a2"] and "\tNegation E" in files[-1][".a2"]
 
 
 @pytest.mark.parametrize(

@@ -9,17 +9,9 @@ from typing import Any
 
 from benchmarks.accuracy import CHEMPROT_DEV, CHEMPROT_TEST
 from benchmarks.forests import measures
-from benchmarks.forests.runs import (
-    PARSER,
-    PARSERS,
-    TREEBANK,
-    VARIANTS,
-    Run,
-    Workshop,
-    variant,
-    with_syntax,
-)
+from benchmarks.forests.runs import PARSERS, TREEBANK, VARIANTS, variant, with_syntax
 from benchmarks.harness import bioextract, print_table
+from benchmarks.workshop import PARSER, Run, Workshop
 from bioextract.card import find_model
 from bioextract.document import Document
 from bioextract.formats import jsonl
@@ -104,7 +96,7 @@ def weak_parsers(shop: Workshop) -> None:
     }
     shop.train([run for both in runs.values() for run in both.values()])
     for trees, both in runs.items():
-        print(f"\n{trees} trees: LAS {shop.dev_f1(PARSERS[trees]):.2f}")
+        print(f"\n{trees} trees: LAS {shop.dev_f1(PARSERS[trees], 'syntax'):.2f}")
         _against_the_tree(shop, both, CHEMPROT_TEST, "chemprot")
 
 

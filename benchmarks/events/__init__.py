@@ -1,0 +1,1 @@
+"""The experiments of docs/events.md."""
