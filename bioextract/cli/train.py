@@ -83,6 +83,8 @@ def train(recipe: str, data: Path, output: Path, device: str, checkpoint_every: 
 
     keep_freed_memory()
     card = trainer.train(plan, data, output, find_device(device), _Lines(), checkpoint_every)
+    trained = {(layer, corpus.schema) for corpus in plan.corpus for layer in corpus.layers}
     for score in card.dev_scores:
         task = Task(score["layer"], score["schema"], score["given_entities"])
-        say(f"Dev F1, {task}: {score['f1']:.1f}")
+        if task[:2] in trained or not plan.encoder.frozen:  # and not kept from an earlier model
+            say(f"Dev F1, {task}: {score['f1']:.1f}")
