@@ -84,7 +84,8 @@ def _signature(frames: list[Frame], needs: dict[str, list[str]], gaps: set[str])
         if value != ELSEWHERE
     )
     signature: dict[str, Role] = {}
-    for stage, name in enumerate(needs):
+    lead = next(iter(needs), "")
+    for name in needs:
         kinds = sorted(k for (role, k), n in fillers.items() if role == name and n >= fewest)
         having = [shape for shape in shapes if name in shape]
         if not kinds:
@@ -95,6 +96,7 @@ def _signature(frames: list[Frame], needs: dict[str, list[str]], gaps: set[str])
             required=len(having) >= ALWAYS * len(frames),
             most=max(repeats) if len(repeats) >= fewest else 1,
             needs=[r for r in needs[name] if r in signature and not signature[r].required],
-            numbered_as_lead=name in gaps and stage > 0,
+            # A gap alone may be a slip: a role that follows the lead never outnumbers it.
+            numbered_as_lead=name in gaps - {lead} and all(s[name] <= s[lead] for s in having),
         )
     return signature

@@ -71,6 +71,15 @@ def test_the_labels_say_what_each_role_takes():
     assert EventLabels.from_json(json.loads(json.dumps(asdict(labels), sort_keys=True))) == labels
 
 
+def test_one_slip_in_the_numbers_does_not_tie_a_role_to_the_lead():
+    both = {"Partner": "ABC", "Tool": "Alfanib", "Tool2": "Betanib"}
+    slip = {"Partner": "ABC", "Tool2": "Betanib"}
+    text = "Alfanib and Betanib hit ABC ."
+    golds = (prepared(document(text, ("Push", "hit", roles)))[2][0] for roles in (both, slip))
+    signature = event_labels([*golds, *prepared(next(corpus()))[2]]).signatures["Push"]
+    assert signature["Tool"] == Role(["Drug"], required=True, most=2)
+
+
 @pytest.mark.parametrize("first", [0, -2], ids=["all", "no event has an argument"])
 def test_gold_actions_give_back_the_gold_in_every_task(first):
     sources = list(corpus())[first:]
