@@ -1,17 +1,27 @@
 """GE 2011 devel, prepared once, so that many policies and offsets can be scored on it."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
+from statistics import pstdev
 
 from benchmarks.harness import bioextract
 from benchmarks.workshop import Workshop
 from bioextract.assembly import Findings, assemble
-from bioextract.baselines.linear_events.policy import TRIGGERS, Actor, LinearPolicy, Problem
+from bioextract.baselines.linear_events.policy import (
+    TRIGGERS,
+    Actor,
+    LinearPolicy,
+    Problem,
+    stage_of,
+)
 from bioextract.card import Card
 from bioextract.document import Document
 from bioextract.entities.mentions import Mention, Node
 from bioextract.events.graph import Edge, EventGraph
+from bioextract.events.search import Search
 from bioextract.formats import jsonl
 from bioextract.formats.reading import read_strictly
 from bioextract.inventory import EventLabels, Inventory
@@ -90,6 +100,16 @@ class Devel:
             return summed(tallies).total
 
         return score
+
+    def spreads(self, policy: LinearPolicy) -> dict[str, float]:
+        """The standard deviation of each stage's scores. Their scale depends on PA-II's C."""
+        scores = defaultdict(list)
+        for actor in chain.from_iterable(self._actors(policy)):
+            search = Search(actor.problem.space)
+            while (decision := search.next()) is not None:
+                scores[stage_of(decision)].append(actor.best(search, decision)[0])
+                search.take(decision, actor(search, decision))
+        return {stage: pstdev(found) for stage, found in scores.items()}
 
     def stages(self, policy: LinearPolicy) -> dict[str, Counts]:
         """Triggers by head token and type, whether or not they form events; edges by both ends."""

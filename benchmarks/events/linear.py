@@ -2,6 +2,8 @@
 
 import json
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -17,10 +19,10 @@ from bioextract.scoring.events import Matching, score_events
 from bioextract.scoring.groups import group_totals
 
 SYSTEMS = {"independent": "searn-independent", "SEARN": "searn"}
-OFFSETS = {
-    TRIGGERS: (-0.6, -0.4, -0.2, 0.0, 0.2, 0.6),
-    "Theme": (-0.9, -0.6, -0.3, -0.15, 0.0, 0.15, 0.3, 0.5),
-    "Cause": (-0.3, 0.0, 0.2),
+OFFSETS = {  # in standard deviations of the stage's scores
+    TRIGGERS: (-1.0, -0.6, -0.3, 0.0, 0.5, 1.5),
+    "Theme": (-1.0, -0.7, -0.4, -0.2, 0.0, 0.2, 0.5, 0.9),
+    "Cause": (-0.5, 0.0, 0.4),
 }
 WEIGHTS = (2, 4, 8, 16, 32, 64)
 PRECISIONS = (20, 41, 50, 60, 69, 80)
@@ -106,17 +108,22 @@ def curves(shop: Workshop) -> None:
     rows = ([*key, c.recall, c.precision, c.f1] for key, c in points.items())
     print_table(["false positives", "false negatives", "recall", "precision", "F"], rows)
 
-    grid = [dict(zip(OFFSETS, values, strict=True)) for values in product(*OFFSETS.values())]
-    clouds = {
-        f"{name}, offsets": list(map(devel.scorer(_policy(shop, run)), grid))
-        for name, run in runs.items()
-    }
+    with ProcessPoolExecutor(shop.jobs) as pool:
+        swept = pool.map(partial(_sweep, shop), runs.values())
+        clouds = {f"{name}, offsets": cloud for name, cloud in zip(runs, swept, strict=True)}
     clouds["SEARN, weighted loss"] = list(points.values())
     print_table(
         ["best recall at a precision of at least", *map(str, PRECISIONS)],
         ([name, *(_best_recall(cloud, p) for p in PRECISIONS)] for name, cloud in clouds.items()),
     )
     _plot(clouds, shop.folder / "events-curves.svg")
+
+
+def _sweep(shop: Workshop, run: Run) -> list[Counts]:
+    devel, policy = Devel.load(shop), _policy(shop, run)
+    spreads, score = devel.spreads(policy), devel.scorer(policy)
+    steps = ([(stage, n * spreads[stage]) for n in OFFSETS[stage]] for stage in OFFSETS)
+    return [score(dict(offsets)) for offsets in product(*steps)]
 
 
 def _best_recall(cloud: list[Counts], precision: float) -> float | str:

@@ -145,7 +145,8 @@ def test_a_linear_recipe_trains_resumes_and_runs_on_raw_text(toy_model, toy_data
     assert after.default == before.default and "events/ge" not in after.calibration
 
     stdin = lines({"text": "ABC induces DEF expression ."})
-    (record,) = records(bioextract("run", "--model", tmp_path / "model", stdin=stdin).stdout)
+    flags = ["--model", tmp_path / "model", "--threshold", "events=0"]
+    (record,) = records(bioextract("run", *flags, stdin=stdin).stdout)
     assert [(e["type"], [a["ref"] for a in e["args"]]) for e in record["events"]] == [
         ("Gene_expression", ["T2"]),
         ("Positive_regulation", ["E1", "T1"]),

@@ -149,6 +149,10 @@ class Problem:
         return first != paths[1][0].label or first.endswith(":between")
 
 
+def stage_of(decision: Decision) -> str:
+    return TRIGGERS if isinstance(decision, Slot) else decision.role
+
+
 def _token(slot: Slot) -> int:
     return slot.options[1][0].first
 
@@ -164,12 +168,17 @@ class Actor:
         """`offsets`, by stage, are added to the score of every choice but "no"."""
 
         def choose(search: Search, decision: Decision) -> int:
-            stage = TRIGGERS if isinstance(decision, Slot) else decision.role
-            return self(search, decision, offsets.get(stage, 0.0) if offsets else 0.0)
+            score, choice = self.best(search, decision)
+            return choice if score + (offsets or {}).get(stage_of(decision), 0.0) > 0 else 0
 
         return Search(self.problem.space).finish(choose)
 
-    def __call__(self, search: Search, decision: Decision, offset: float = 0.0) -> int:
+    def __call__(self, search: Search, decision: Decision) -> int:
+        score, choice = self.best(search, decision)
+        return choice if score > 0 else 0
+
+    def best(self, search: Search, decision: Decision) -> tuple[float, int]:
+        """The best choice but "no", after its score. "No" scores 0."""
         key = decision, self.problem.dynamic(search, decision)
         if (best := self._best.get(key)) is None:
             scores = self._scores(self.problem.static(decision))
@@ -177,7 +186,7 @@ class Actor:
                 extra = self._scores(self.problem.by_choice(decision, key[1]))
                 scores = list(map(add, scores, extra))
             best = self._best[key] = max(scores), 1 + scores.index(max(scores))
-        return best[1] if best[0] + offset > 0 else 0
+        return best
 
     def _scores(self, choices: Choices) -> list[float]:
         return [sum(map(self.weights.get, found, repeat(0.0))) for found in choices[1:]]
