@@ -60,13 +60,8 @@ def predict_graphs(
         for node, probability in anchors.items():
             left, right = extents[row][node.first]
             tokens = max(0, node.first - left), min(sizes[row], node.stop + right)
-            if (
-                is_span(node.kind)
-                and (
-                    probability < CERTAIN  # construction would not attach it
-                    or any(cross(Node(*tokens, node.kind), mention) for mention in marked[row])
-                    or any(tokens == filler[:2] for filler in fillers[row])
-                )
+            if is_span(node.kind) and (
+                probability < CERTAIN or _clashes(Node(*tokens, ""), marked[row], fillers[row])
             ):
                 continue
             if node.kind in labels.needing_lead:
@@ -85,6 +80,11 @@ def predict_graphs(
             graph.edges = {edge: graph.edges[edge] for edge in kept}
         _add_grouping(network, graphs, reading, hidden, pairs, arguments)
     return graphs
+
+
+def _clashes(span: Node, mentions: Sequence[Node], fillers: Sequence[Node]) -> bool:
+    """A site crosses no mention, and is not the very protein that it would be a site of."""
+    return any(cross(span, node) for node in mentions) or span[:2] in (n[:2] for n in fillers)
 
 
 def _add_edges(
