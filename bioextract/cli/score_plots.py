@@ -1,13 +1,12 @@
 """Drawing the curves of `score --json`: in characters, and into a file with matplotlib."""
 
-import os
 from collections.abc import Iterable, Iterator, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from bioextract.errors import BioextractError, MissingExtraError, UsageError
-from bioextract.formats.records import STDIN
+from bioextract.formats.writing import spare_inputs
 
 _SUFFIXES = (".svg", ".png", ".pdf")
 _TICKS = 4  # intervals on each axis
@@ -54,21 +53,11 @@ def check_target(path: Path, inputs: Iterable[Path], force: bool) -> None:
     """Fails now, not after the scoring, if the plot could not or must not be written."""
     if path.suffix.lower() not in _SUFFIXES:
         raise UsageError(f"--plot takes a file whose name ends in one of {', '.join(_SUFFIXES)}")
-    for source in inputs:
-        if _would_change(path, source):
-            raise UsageError(f"{path} would change the input {source}; choose another --plot")
+    spare_inputs(path, list(inputs), "--plot")
     if path.exists() and not force:
         raise BioextractError(f"{path} exists already; add --force to overwrite it")
     if find_spec("matplotlib") is None:
         raise MissingExtraError("matplotlib", "plot")
-
-
-def _would_change(path: Path, source: Path) -> bool:
-    if source == STDIN:
-        return path.exists() and os.path.samestat(path.stat(), os.fstat(0))
-    if source.is_dir():
-        return path.resolve().is_relative_to(source.resolve())
-    return path.exists() and path.samefile(source)
 
 
 def save(curves: dict[str, Json], path: Path) -> None:

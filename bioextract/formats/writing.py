@@ -91,7 +91,7 @@ def open_writer(
             raise UsageError("--format standoff writes files; name their folder with -o")
         yield _LineWriter(sys.stdout.buffer)
         return
-    _spare_inputs(output, inputs)
+    spare_inputs(output, inputs, "-o")
     if output_format == "standoff":
         if output.exists() and not output.is_dir():
             raise UsageError(f"{output} is a file; --format standoff writes a folder")
@@ -109,7 +109,7 @@ def open_writer(
         yield _LineWriter(stream)
 
 
-def _spare_inputs(output: Path, inputs: Sequence[Path]) -> None:
+def spare_inputs(output: Path, inputs: Sequence[Path], option: str) -> None:
     target = output.resolve()
     for path in inputs:
         if path == STDIN:
@@ -121,5 +121,5 @@ def _spare_inputs(output: Path, inputs: Sequence[Path]) -> None:
             clash = beside or (output.exists() and output.samefile(path))
         if clash:
             raise UsageError(
-                f"writing to {output} would change the input {path}; choose another -o"
+                f"writing to {output} would change the input {path}; choose another {option}"
             )
