@@ -11,8 +11,8 @@ from bioextract.document import Document, Entity, Span
 from bioextract.errors import BioextractError, RecordError
 from bioextract.formats.records import Record, checked, open_bytes
 
-# A coordinated term has one type for each conjunct; it becomes one mention of the first.
-_TYPE = re.compile(r"G#([^\s()]+)")
+# A coordination, "(AND G#cell_type G#cell_type)", is no mention in the corpus's usual form.
+_TYPE = re.compile(r"\s*G#([^\s()]+)")
 
 
 def read(path: Path) -> Iterator[Record]:
@@ -52,7 +52,7 @@ def _flatten(element: etree._Element, start: int, terms: list[tuple[int, int, st
         if isinstance(child.tag, str):  # not a comment
             text += _flatten(child, start + len(text), terms)
         text += child.tail or ""
-    label = _TYPE.search(element.get("sem", ""))
+    label = _TYPE.match(element.get("sem", ""))
     if label and text.strip():
         first = start + len(text) - len(text.lstrip())
         terms.append((first, start + len(text.rstrip()), label[1]))

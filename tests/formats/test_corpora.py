@@ -43,7 +43,7 @@ def test_conllu_sentences_join_their_document(tmp_path):
     assert rejected.line == 9
 
 
-def test_genia_terms_nest_and_a_coordination_is_one_mention(tmp_path):
+def test_genia_terms_nest_and_a_coordination_is_no_mention(tmp_path):
     path = tmp_path / "terms.xml"
     path.write_text(
         "<set><article><articleinfo><bibliomisc>MEDLINE:1</bibliomisc></articleinfo><title>"
@@ -56,7 +56,7 @@ def test_genia_terms_nest_and_a_coordination_is_one_mention(tmp_path):
     mentions = [
         (e.type, document.text[e.start : e.end]) for e in in_schema(document, "genia").entities
     ]
-    assert mentions == [("DNA", "ABC gene"), ("protein", "ABC"), ("cell_type", "B and T cells")]
+    assert mentions == [("DNA", "ABC gene"), ("protein", "ABC")]
 
 
 def test_a_truncated_archive_is_an_error(tmp_path):
