@@ -43,12 +43,14 @@ class Card:
     encoder: dict[str, Any]
     inventory: Inventory
     # The schema that speaks for each merged entity type, and for "relations" and "events".
+    # A schema under "entities" gives the mentions in its own labels instead.
     default: dict[str, str]
     description: str = ""
     calibration: dict[str, Calibration] = field(default_factory=dict)
     corpora: list[dict[str, Any]] = field(default_factory=list)
     dev_scores: list[dict[str, Any]] = field(default_factory=list)
     architecture: Architecture = field(default_factory=Architecture)
+    scripts: list[str] = field(default_factory=list)  # of its training texts, such as Latin
 
 
 def _shipped(pattern: str) -> list[Path]:

@@ -98,6 +98,7 @@ def _forest(card: Card, wishes: Mapping[str, Any]) -> ForestChoice:
 def _entity_sources(card: Card, schema: str | None) -> dict[str, dict[str, str]]:
     """A built-in schema with no mentions of its own borrows them, if the model finds all types."""
     known = card.inventory.entities
+    schema = schema or card.default.get("entities")
     if schema in known:
         return {schema: {label: label for label in known[schema]}}
     written = {kind: kind for kind in card.default}

@@ -18,6 +18,11 @@ _MERGED = {
     "simple_chemical": "Chemical",
     "disease": "Disease",
     "phenotype": "Disease",
+    "diseaseorphenotypicfeature": "Disease",
+    "species": "Species",
+    "organismtaxon": "Species",
+    "sequencevariant": "Variant",
+    "cellline": "CellLine",
     "dna": "DNA",
     "rna": "RNA",
     "cell_type": "CellType",
@@ -47,6 +52,19 @@ _DRUGPROT_TYPES = (
     "SUBSTRATE",
     "SUBSTRATE_PRODUCT-OF",
 )
+_ANATEM_TYPES = (
+    "Anatomical_system",
+    "Cell",
+    "Cellular_component",
+    "Developing_anatomical_structure",
+    "Immaterial_anatomical_entity",
+    "Multi-tissue_structure",
+    "Organ",
+    "Organism_subdivision",
+    "Organism_substance",
+    "Pathological_formation",
+    "Tissue",
+)
 
 
 def merged_type(label: str) -> str:
@@ -59,9 +77,11 @@ def merged_type(label: str) -> str:
 class Schema:
     entities: Mapping[str, str]  # merged type -> the corpus's label
     relations: Mapping[str, str] = field(default_factory=dict)  # any label -> the corpus's
+    # Labels that the schema merges, while other corpora keep them apart: label -> merged type.
+    finer: Mapping[str, str] = field(default_factory=dict)
 
     def entity_label(self, label: str) -> str | None:
-        return self.entities.get(merged_type(label))
+        return self.entities.get(self.finer.get(label) or merged_type(label))
 
 
 _CHEMICAL_AND_GENE = {"Chemical": "CHEMICAL", "Gene": "GENE"}
@@ -81,6 +101,21 @@ SCHEMAS = {
             "CellType": "cell_type",
             "CellLine": "cell_line",
         }
+    ),
+    "biored": Schema(
+        {
+            "Gene": "GeneOrGeneProduct",
+            "Chemical": "ChemicalEntity",
+            "Disease": "DiseaseOrPhenotypicFeature",
+            "Species": "OrganismTaxon",
+            "Variant": "SequenceVariant",
+            "CellLine": "CellLine",
+        }
+    ),
+    "bc5cdr": Schema({"Chemical": "Chemical", "Disease": "Disease"}),
+    # AnatEM counts cancers as anatomy. They are kept apart, since the merged inventory does not.
+    "anatem": Schema(
+        {"Anatomy": "Anatomy", "Cancer": "Cancer"}, finer=dict.fromkeys(_ANATEM_TYPES, "Anatomy")
     ),
 }
 

@@ -8,7 +8,17 @@ from pathlib import Path
 
 from bioextract.document import LAYERS, Document
 from bioextract.errors import BioextractError
-from bioextract.formats import chemprot, conllu, genia, jsonl, pgr, semeval, standoff
+from bioextract.formats import (
+    bionne,
+    chemprot,
+    conllu,
+    genia,
+    jsonl,
+    pgr,
+    pubtator,
+    semeval,
+    standoff,
+)
 from bioextract.formats.records import (
     STDIN,
     Record,
@@ -71,6 +81,10 @@ def _read_folder(folder: Path, layers: Collection[str]) -> Iterator[Record]:
         if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
     )
     tables = [path for path in files if chemprot.is_abstracts_table(path)]
+    if mentions := list(filter(bionne.is_entity_table, files)):
+        for path in mentions:
+            yield from bionne.read(path, layers)
+        return
     others = [path for path in files if _suffix(path) in _IN_FOLDERS]
     # A text file beside a corpus's tables is its read-me, not a document.
     described = {path.parent for path in tables}
@@ -91,7 +105,9 @@ def _is_by_sentence(path: Path) -> bool:
         return False
     with open_bytes(path) as stream:
         first = stream.read(4096).removeprefix(codecs.BOM_UTF8).strip().partition(b"\n")[0].strip()
-    return any(form.match(first) for form in (pgr.HEADER, semeval.SENTENCE, semeval.ANSWER))
+    return any(
+        form.match(first) for form in (pgr.HEADER, semeval.SENTENCE, semeval.ANSWER, pubtator.TITLE)
+    )
 
 
 def _read_file(path: Path, layers: Collection[str]) -> Iterator[Record]:
@@ -112,6 +128,8 @@ def _read_file(path: Path, layers: Collection[str]) -> Iterator[Record]:
         return jsonl.read(path, every_line, layers)
     if _suffix(path) == ".conllu" or _CONLLU_LINE.match(first):
         return conllu.read(path, every_line)
+    if pubtator.TITLE.match(first):
+        return pubtator.read(path, every_line, layers)
     if pgr.HEADER.match(first):
         return pgr.read(path, every_line, layers)
     if semeval.SENTENCE.match(first):

@@ -48,7 +48,7 @@ def read(files: Iterable[Path], layers: Iterable[str]) -> Iterator[Record]:
         wanted = [a1] * ("entities" in layers) + [a2] * bool({"relations", "events"} & layers)
         present = [path for path in wanted if path.exists()]
         if wanted and not present and (brat := txt.with_suffix(".ann")).exists():
-            yield Rejected(str(brat), None, "brat's .ann is not read; split it into .a1 and .a2")
+            yield checked(partial(_document, txt, [brat]), brat)
         else:
             yield checked(partial(_document, txt, present), present[-1] if present else txt)
 
@@ -63,7 +63,7 @@ def _document(txt: Path, files: list[Path]) -> Document:
         for number, data in numbered_lines(path):
             line = decode(data, path, number)
             try:
-                _read_line(line, found, text, given=path.suffix == ".a1")
+                _read_line(line, found, text, given=path.suffix != ".a2")
             except RecordError as error:
                 raise LocatedError(path, number, str(error)) from error
             except (ValueError, IndexError) as error:
@@ -92,7 +92,7 @@ def _refers_elsewhere(found: _Annotations) -> bool:
 
 
 def _read_line(line: str, found: _Annotations, text: str | None, given: bool) -> None:
-    if not line.strip() or line[0] == "#":
+    if not line.strip() or line[0] in "#N":
         return
     name, body, *quoted = line.split("\t", 2)
     label, *fields = body.split()

@@ -10,17 +10,18 @@ def _words(text: str) -> frozenset[str]:
 # Something always follows these.
 NEVER_FINAL = _words(
     """vs v.s e.g eg i.e ie cf viz approx appr dr drs prof mrs st pv subsp ssp var bv cv incl fig
-    figs eq eqs suppl рис табл см им т.е т.к напр ул проф акад"""
+    figs eq eqs suppl рис табл им т.е т.к т.ч т.н напр ул проф акад англ лат"""
 )
 # These stand before a number, and may end a sentence otherwise.
 BEFORE_NUMBER = _words(
     """no nos nr ref refs vol pp ca cat exp tab ver wt jan feb mar apr jun jul aug sep sept oct
-    nov dec"""
+    nov dec стр"""
 )
 # These end a sentence as often as not.
 SOMETIMES_FINAL = _words(
     """etc al sp spp gen nov inc ltd co corp resp mol wt jr sr conc dept univ biol chem natl acad
-    sci proc г гг тыс млн др мес"""
+    sci proc г гг вв тыс млн млрд руб долл др пр мес нед сут мин сек см ст рт ед чел абс отн соавт
+    таб капс обл"""
 )
 
 _DOTTED = re.compile(r"(?:[^\W\d_]{1,2}\.)+[^\W\d_]")  # i.v, b.i.d, U.S, Ph.D

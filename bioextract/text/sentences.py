@@ -13,29 +13,39 @@ from bioextract.text.abbreviations import (
     is_abbreviation,
     is_dotted,
 )
+from bioextract.text.scripts import script_of
 
 # A stop with its closers and any citation numbers ("cells.[3] The"), or a stop that lost its
 # space before a heading or a capitalised word ("cells.RESULTS:", "cells.The ").
 _STOP = re.compile(
-    r"""[.?!][)\]"']{0,3};?(?:\[[\d, -]{1,20}\])?(?=\s)"""
-    r"|(?<=[a-z)%\d])\.(?=[A-Z][A-Z /&]{4,30}:|(?P<opener>[A-Z][a-z]{1,14}),? )"
+    r"""[.?!][)\]"'»]{0,3};?(?:\[[\d, -]{1,20}\])?(?=\s)"""
+    r"|(?<=[a-zа-яё)%\d])\."
+    r"(?=[A-ZА-ЯЁ][A-ZА-ЯЁ /&]{4,30}:|(?P<opener>[A-ZА-ЯЁ][a-zа-яё]{1,14})[,.:]? )"
 )
 # MEDLINE ends a title with a phrase in square brackets, and no stop: "[see comments] The".
 _TITLE_NOTE = re.compile(r"(?<!\S)\[[A-Za-z][\w-]* [^\[\]]{2,250}\](?= (?:A|[A-Z][a-z]+),? )")
-_STEM = re.compile(r"""(?:(\S+)\s+)?[(\["']*(\S*)$""")
-_NEXT = re.compile(r"""\s*([(\["']*)(\S{0,40})""")
+_STEM = re.compile(r"""(?:(\S+)\s+)?[(\["'«]*(\S*)$""")
+_NEXT = re.compile(r"""\s*([(\["'«]*)(\S{0,40})""")
 _NEWLINES = re.compile(r"\n\s*")
 _BRACKET = re.compile(r"[()\[\]]")
-_CAPITALISED = re.compile(r"(?:[A-ZА-ЯЁ][a-zа-яё]+|[A-Z]{4,}:|A)[,:]?")
-_LOWER_CASE_NAME = re.compile(r"[a-z]+-?[A-Z\d]|[a-z]-[a-z]|(?:alpha|beta|gamma|delta)-|[α-ω]")
+_CAPITALISED = re.compile(r"(?:[A-ZА-ЯЁ][a-zа-яё]+|[A-ZА-ЯЁ]{4,}:|A)[,:]?|[А-ЯЁ][а-яё]{3,}\.")
+_LOWER_CASE_NAME = re.compile(
+    r"[a-z]+-?[A-Z\d]|[a-z]-[a-z]|(?:alpha|beta|gamma|delta)-|[α-ω]|[а-я]{1,5}[А-Я]"
+)
 _LIST_NUMBER = re.compile(r"\d{1,2}|[ivx]{1,4}|[IVX]{1,4}")
 _OPENERS = frozenset(
     """A An The This These Those That There Their They It Its We Our In On At By For From To With
     Of As After Before During Among Although While Whereas When If Because Since However Thus
     Therefore Moreover Furthermore Here Both All Each No Such Taken Together Finally Using Results
-    Methods Conclusion Conclusions Patients Data Most Some One Two Three Despite""".split()
+    Methods Conclusion Conclusions Patients Data Most Some One Two Three Despite
+    В Во У С Со К О На По При Для Из За После Через Среди Это Эти Этот Он Она Они Мы Все Было Были
+    Однако Также Таким Кроме Цель Материал Материалы Методы Результаты Вывод Выводы Заключение
+    """.split()
 )
-_BEFORE_INITIAL = frozenset("in of by from with and or to for against the".split())
+_BEFORE_INITIAL = frozenset(
+    """in of by from with and or to for against the и или по у от с к на для имени методу методике
+    классификации шкале шкалы опроснику""".split()
+)
 
 LONGEST_ASIDE = 250  # characters; a longer stretch in brackets may hold sentences
 WRAPPED_LINE = range(55, 101)  # the line lengths of hard-wrapped text
@@ -110,6 +120,7 @@ def _ends_sentence(text: str, stop: re.Match[str]) -> bool:
             return False
     if word[0].islower() and not opening:
         after_word = stop[0] == "." and len(stem) > 5 and stem[-5:].isalpha()
+        after_word &= script_of(word[0]) != "Cyrillic"  # Russian shortens any word with a stop
         return after_word or stop[0].endswith(";") or bool(_LOWER_CASE_NAME.match(word))
     return True
 

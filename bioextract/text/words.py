@@ -19,6 +19,8 @@ _TOKEN = re.compile(
             r"[A-Z]{2,}",
             rf"[A-ZÀ-ÖØ-Þ]?[{_LOWER}]+",
             r"\d+",
+            r"[А-ЯЁ]{2,}",  # мРНК is cut as mRNA is
+            r"[А-ЯЁ]?[а-яё][а-яё\u0300-\u036f]*",
             r"[^\W\d_A-Za-z\u0370-\u03ff]+",  # other scripts; a Greek letter stands alone
             r"\S",
         )
@@ -27,7 +29,8 @@ _TOKEN = re.compile(
 _CHUNK = re.compile(r"\S+")
 # Marks that are words wherever they stand.
 _SEPARATOR = re.compile(
-    r"-*>=?|<=?|[=≤≥±%\"—]|--+|\.{3}|(?<=\d)\+/-(?=\d)|(?<=[a-z]{3})[,;](?=[A-Za-z]{2}|[\[(])"
+    r"-*>=?|<=?|[=≤≥±%\"—«»„№…]|--+|\.{3}|(?<=\d)\+/-(?=\d)"
+    r"|(?<=[a-zа-яё]{3})[,;](?=[A-Za-zА-Яа-я]{2}|[\[(])"
 )
 _OPENING = {"(": ")", "[": "]", "{": "}"}
 _CLOSING = {closing: opening for opening, closing in _OPENING.items()}

@@ -1,5 +1,6 @@
 """Reading a recipe's corpora, without the labels that would leak into a reported split."""
 
+import re
 import zlib
 from collections import defaultdict
 from collections.abc import Collection
@@ -53,8 +54,8 @@ def _ids(path: Path) -> set[str]:
 
 
 def _paper(document: Document) -> str:
-    """A corpus that takes several documents from one paper numbers them after a #."""
-    return document.id.partition("#")[0]
+    """A corpus numbers the documents from one paper after a #, or names their language."""
+    return re.sub(r"(?<=\d)_[a-z]{2}$", "", document.id.partition("#")[0])
 
 
 def _rows(path: Path) -> list[list[str]]:

@@ -86,14 +86,14 @@ def _examples(
     placed = place_mentions(document, split)
     mentions: list[list[tuple[Node, str]]] = [[] for _ in examples]
     for entity in document.entities or ():
-        if entity.id in placed:
+        if entity.id in placed and not entity.spans:  # a discontinuous mention is no span
             index, node = placed[entity.id]
             mentions[index].append((node, entity.type))
-    for example, labelled in zip(examples, mentions, strict=True):
-        nodes = sorted({node for node, _ in labelled})
+    for index, (example, labelled) in enumerate(zip(examples, mentions, strict=True)):
         if "entities" in layers:
             example.mentions[schema] = labelled
         if "relations" in layers:
+            nodes = sorted({node for place, node in placed.values() if place == index})
             example.relations[schema] = RelationTarget(nodes, denied=set() if denials else None)
     if "syntax" in layers:
         for example, tree in zip(examples, segment_trees(document, split), strict=True):

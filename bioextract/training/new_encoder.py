@@ -14,6 +14,7 @@ from bioextract.encoders.transformer import Transformer, TransformerConfig
 from bioextract.text.markup import plain_text
 from bioextract.training import vocabulary
 from bioextract.training.corpora import LoadedCorpus, read_split
+from bioextract.training.pruning import pruned
 from bioextract.training.recipe import Recipe
 from bioextract.training.vectors import learn_vectors, read_vectors
 
@@ -58,6 +59,10 @@ def domain_encoder(
     config, encoder, stock = load_pretrained(folder if folder.is_dir() else plan.name)
     config = replace(config, source=plan.name)
     vocabulary.spell_out_greek(stock)
+    if plan.kept_pieces:
+        stock, kept = pruned(stock, unlabelled_texts(recipe, corpora, data), plan.kept_pieces)
+        encoder.pieces = nn.Embedding.from_pretrained(encoder.state_dict()["pieces.weight"][kept])
+        config = replace(config, vocabulary=len(kept))
     if not (plan.added_words or plan.vector_width):
         return config, encoder, stock
 

@@ -17,6 +17,8 @@ from bioextract.errors import BioextractError
 from bioextract.training.searn import INDEPENDENT, Searn
 from bioextract.training.toml_tables import build, read_tables
 
+FEWEST_PIECES = 100
+
 
 @dataclass(frozen=True)
 class Split:
@@ -71,9 +73,10 @@ class EncoderRecipe:
     model: str | None = None  # or a bioextract model to go on from
     bilstm: BiLSTMRecipe | None = None  # or a new BiLSTM
     frozen: bool = False  # with `model`: only relations and events learn, on cached states
+    kept_pieces: int = 0  # of a multilingual vocabulary; 0 keeps them all
     added_words: int = 0
     vector_width: int = 0
-    unlabelled: Split | None = None  # the text for both; by default, that of the corpora
+    unlabelled: Split | None = None  # the text for those three; by default, that of the corpora
 
 
 @dataclass(frozen=True)
@@ -173,8 +176,12 @@ def _check_encoder(recipe: Recipe) -> None:
     encoder, bilstm = recipe.encoder, recipe.encoder.bilstm
     if sum(part is not None for part in (encoder.name, encoder.model, bilstm)) != 1:
         raise ValueError("give the encoder exactly one of name, model and bilstm")
-    if encoder.model and (encoder.added_words or encoder.vector_width):
-        raise ValueError("a model's vocabulary is settled: leave out added_words and vector_width")
+    if encoder.model and (encoder.kept_pieces or encoder.added_words or encoder.vector_width):
+        raise ValueError(
+            "a model's vocabulary is settled: leave out kept_pieces, added_words and vector_width"
+        )
+    if encoder.kept_pieces and (bilstm or encoder.kept_pieces < FEWEST_PIECES):
+        raise ValueError(f"kept_pieces is for a pretrained encoder, and at least {FEWEST_PIECES}")
     if bilstm and not (bilstm.vectors or encoder.vector_width):
         raise ValueError("a BiLSTM needs a file of vectors, or a vector_width to learn them")
     if bilstm and (bilstm.width % 2 or bilstm.dropout >= 1 or 0 in (bilstm.width, bilstm.depth)):

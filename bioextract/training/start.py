@@ -11,6 +11,7 @@ from bioextract.inventory import Inventory
 from bioextract.model import Model, load_model
 from bioextract.network import Network
 from bioextract.schemas import merged_type
+from bioextract.text.scripts import common_scripts
 from bioextract.training.continuation import continued_model
 from bioextract.training.corpora import LoadedCorpus
 from bioextract.training.new_encoder import bilstm_encoder, domain_encoder
@@ -80,6 +81,11 @@ def described(card: Card, recipe: Recipe, corpora: list[LoadedCorpus]) -> Card:
         for layer, labels in card.inventory.labels(schema).items():
             for key in map(merged_type, labels) if layer == "entities" else [layer]:
                 default.setdefault(key, schema)
+    scripts = common_scripts(d.text for loaded in corpora for d, _ in loaded.train)
     return replace(
-        card, default=default, description=recipe.description, corpora=list(sources.values())
+        card,
+        default=default,
+        description=recipe.description,
+        corpora=list(sources.values()),
+        scripts=list(dict.fromkeys(card.scripts + scripts)),
     )
