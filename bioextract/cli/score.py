@@ -11,6 +11,17 @@ from bioextract.document import LAYERS, Document
 from bioextract.schemas import SCHEMAS
 
 
+def _parse_types(
+    _context: click.Context, _option: click.Parameter, value: str | None
+) -> frozenset[str] | None:
+    if value is None:
+        return None
+    names = frozenset(name.strip() for name in value.split(",")) - {""}
+    if not names:
+        raise click.BadParameter("name at least one entity type, as in Gene,Chemical")
+    return names
+
+
 @click.command()
 @click.argument("pred", type=options.input_path)
 @click.argument("gold", type=options.input_path)
@@ -24,6 +35,13 @@ from bioextract.schemas import SCHEMAS
     metavar="LIST",
     callback=options.parse_layers,
     help="Score only these layers. Default: all that both sides have.",
+)
+@click.option(
+    "--types",
+    metavar="LIST",
+    callback=_parse_types,
+    help="Score only the entities of these types, as --schema names them. The others are left out "
+    "of both sides before inner and outer mentions are told apart.",
 )
 @click.option(
     "--task",
@@ -82,6 +100,7 @@ def score(
     gold: Path,
     schema: str | None,
     layers: frozenset[str] | None,
+    types: frozenset[str] | None,
     task: int,
     span: str,
     recursive: str,
@@ -97,6 +116,9 @@ def score(
 
     PRED and GOLD are any two readable inputs. A folder of bare .a2 files, ChemProt's four-column
     table or SemEval's file of answers borrows the gold's text and entities.
+
+    Entities get micro and macro figures, by type, and for inner and outer mentions apart. A mention
+    is inner if another of the same side strictly contains it.
     """
     from bioextract.cli import score_plots
     from bioextract.cli.score_curves import curves_of
@@ -125,7 +147,8 @@ def score(
     systems, rejected = zip(*(_read(path) for path in (pred, against) if path), strict=True)
 
     def reports(labels: str | None) -> list[report.Report]:
-        return [report.score(s, expected, labels, matching, layers or LAYERS) for s in systems]
+        chosen = layers or LAYERS
+        return [report.score(s, expected, labels, matching, chosen, types) for s in systems]
 
     results = reports(schema)
     if results[0].schema != results[-1].schema:  # one side's labels chose it; both need it

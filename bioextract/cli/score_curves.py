@@ -12,13 +12,14 @@ _UNCUT = 0.1  # a layer that no threshold has cut holds some score below this
 def curves_of(report: Report) -> dict[str, Curve]:
     curves, reasons = {}, []
     for layer in report.layers:
-        scores = scores_of((predicted for predicted, _ in report.pairs), layer)
+        pairs = report.pairs_for(layer)
+        scores = scores_of((predicted for predicted, _ in pairs), layer)
         if not scores:
             reasons.append(f"the {layer} layer has no scores")
         elif layer == "entities" and min(scores) == 1:
             reasons.append("the entities all score 1, as given ones do")
         else:
-            curves[layer] = sweep(report.pairs, layer, scorers(report.matching)[layer])
+            curves[layer] = sweep(pairs, layer, scorers(report.matching)[layer])
             if (lowest := min(scores)) >= _UNCUT:
                 warn(f"no score of {layer} is below {lowest:g}; for the whole curve, {_REMEDY}")
     if not curves:

@@ -8,10 +8,12 @@ from rich.table import Column, Table
 
 from bioextract.cli.score_plots import in_characters
 from bioextract.cli.terminal import plural, printable
+from bioextract.scoring.nesting import LEVELS
 
 _FIGURES = {"precision": "precision", "recall": "recall", "f1": "F1"}
 _COUNTS = {"gold": "gold", "predicted": "predicted", "matched_gold": "matched"}
-_MEASURES = _FIGURES | {"macro_f1": "macro F1"}
+_F1S = {"f1": "F1", "macro_f1": "macro F1"}
+_MEASURES = _FIGURES | _F1S
 _POINTS_TO_A_ROW = 5
 
 Json = dict[str, Any]
@@ -50,12 +52,25 @@ def _table(title: str, *headings: str) -> Table:
 def _by_type(layer: str, scores: Json) -> Table:
     table = _table(layer, *_FIGURES.values(), *_COUNTS.values())
     groups = [(f"{name} total", row) for name, row in scores.get("groups", {}).items()]
-    rows = [*scores["types"].items(), *groups, ("all", scores)]
+    levels = [(f"{level} mentions", row) for level, row in _levels(scores)]
+    rows = [*scores["types"].items(), *groups, *levels, ("all", scores)]
     if layer == "syntax":
         rows = [("UAS", scores["unlabelled"]), ("LAS", scores)]
     for number, (label, row) in enumerate(rows, 1):
         table.add_row(printable(label), *_cells(row), style="bold" if number == len(rows) else None)
+    if layer == "entities":
+        table.add_row("macro average", *(f"{scores[f'macro_{key}']:.2f}" for key in _FIGURES))
     return table
+
+
+def _levels(scores: Json) -> list[tuple[str, Json]]:
+    return [(level, scores[level]) for level in LEVELS if level in scores]
+
+
+def _nested_levels(scores: Json) -> list[tuple[str, Json]]:
+    """Empty where nothing nests, since the outer mentions are then the whole layer."""
+    inner = scores.get("inner")
+    return _levels(scores) if inner and (inner["gold"] or inner["predicted"]) else []
 
 
 def _by_threshold(layer: str, curve: Json) -> Table:
@@ -78,6 +93,11 @@ def _notes(layer: str, scores: Json) -> list[str]:
         f"{name} {scores[key]:.2f}, 95% interval {_range(scores['intervals'][key])}"
         for key, name in names.items()
     ]
+    notes += [
+        f"{level.title()} {name} {row[key]:.2f}, 95% interval {_range(row['intervals'][key])}"
+        for level, row in _nested_levels(scores)
+        for key, name in _F1S.items()
+    ]
     if denials := scores.get("denials"):
         denied = plural(denials["gold"], "event" if layer == "events" else "pair")
         notes.append(
@@ -90,9 +110,15 @@ def _notes(layer: str, scores: Json) -> list[str]:
 
 def _against(layer: str, scores: Json) -> Table:
     table = _table(layer, "PRED", "OTHER", "difference", "95% interval", "p")
-    for key, name in _MEASURES.items():
-        row = scores["against"][key]
-        figures = f"{scores[key]:.2f}", f"{row['other']:.2f}", f"{row['difference']:+.2f}"
+    rows = [(name, scores, key) for key, name in _MEASURES.items()]
+    rows += [
+        (f"{level} {name}", part, key)
+        for level, part in _nested_levels(scores)
+        for key, name in _F1S.items()
+    ]
+    for name, part, key in rows:
+        row = part["against"][key]
+        figures = f"{part[key]:.2f}", f"{row['other']:.2f}", f"{row['difference']:+.2f}"
         table.add_row(name, *figures, _range(row["interval"]), f"{row['p']:.3f}")
     return table
 

@@ -11,7 +11,7 @@ from bioextract.scoring.counts import Tally
 SAMPLES = 1000
 SEED = 1
 FEWEST_DOCUMENTS = 20  # with fewer, the samples are too alike, and any difference looks sure
-MEASURES = ("precision", "recall", "f1", "macro_f1")
+MEASURES = ("precision", "recall", "f1", "macro_precision", "macro_recall", "macro_f1")
 
 Floats = NDArray[np.float64]
 Interval = tuple[float, float]  # 95%, by percentiles
@@ -70,10 +70,10 @@ def resample(*systems: ByDocument) -> list[Samples]:
 
 def _measures(counts: Floats) -> Samples:
     """`counts` is [samples, types, the four fields of Counts]."""
-    precision, recall, f1 = _figures(counts.sum(1))
     in_gold = counts[..., 0] > 0
-    macro_f1 = _ratio((_figures(counts)[2] * in_gold).sum(1), in_gold.sum(1).astype(float))
-    return dict(zip(MEASURES, (precision, recall, f1, macro_f1), strict=True))
+    types = in_gold.sum(1).astype(float)
+    macro = [_ratio((figure * in_gold).sum(1), types) for figure in _figures(counts)]
+    return dict(zip(MEASURES, (*_figures(counts.sum(1)), *macro), strict=True))
 
 
 def _figures(counts: Floats) -> tuple[Floats, Floats, Floats]:

@@ -60,11 +60,17 @@ class Tally:
         return sum(self.types.values(), Counts())
 
     def to_json(self) -> dict[str, Any]:
-        in_gold = [counts.f1 for counts in self.types.values() if counts.gold]
+        in_gold = [counts for counts in self.types.values() if counts.gold]
         return self.total.to_json() | {
-            "macro_f1": round(sum(in_gold) / len(in_gold), 2) if in_gold else 0.0,
+            "macro_precision": _mean([counts.precision for counts in in_gold]),
+            "macro_recall": _mean([counts.recall for counts in in_gold]),
+            "macro_f1": _mean([counts.f1 for counts in in_gold]),
             "types": {label: self.types[label].to_json() for label in sorted(self.types)},
         }
+
+
+def _mean(figures: list[float]) -> float:
+    return round(sum(figures) / len(figures), 2) if figures else 0.0
 
 
 def summed(tallies: Iterable[Tally]) -> Tally:

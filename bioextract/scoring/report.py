@@ -1,14 +1,14 @@
 """Scoring whole inputs: pairing their documents, and summing each layer that both sides have."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
 
 from bioextract import __version__
 from bioextract.document import LAYERS, Document
-from bioextract.errors import BioextractError
+from bioextract.errors import BioextractError, UsageError
 from bioextract.schemas import SCHEMAS, in_schema
 from bioextract.scoring import bootstrap
 from bioextract.scoring.counts import Tally, summed
@@ -21,6 +21,8 @@ from bioextract.scoring.exact import (
     score_relations,
 )
 from bioextract.scoring.groups import group_totals
+from bioextract.scoring.labels import disjoint_hint, entity_hint, entity_labels, listed
+from bioextract.scoring.nesting import LEVELS, score_levels
 
 FORMAT = 1
 Pair = tuple[Document, Document]  # a prediction and its gold
@@ -29,16 +31,24 @@ Pair = tuple[Document, Document]  # a prediction and its gold
 @dataclass
 class Report:
     documents: dict[str, dict[str, Tally]]  # by layer, and then by document
-    pairs: list[Pair]  # as they were scored: completed, and in the schema's labels
+    pairs: list[Pair]  # completed, and in the schema's labels
     schema: str | None
     matching: Matching
+    types: Collection[str] | None = None  # the only entity types that are scored
+    levels: dict[str, dict[str, Tally]] = field(default_factory=dict)  # by level, then document
     unlabelled_arcs: Tally = field(default_factory=Tally)
     denials: dict[str, Counter[str]] = field(default_factory=dict)  # by layer
     warnings: list[str] = field(default_factory=list)
 
     @property
     def signature(self) -> str:
-        return _signature(self.schema, self.matching, len(self.pairs))
+        return _signature(self.schema, self.matching, self.types, len(self.pairs))
+
+    def pairs_for(self, layer: str) -> list[Pair]:
+        """As that layer is scored. Relations and events need their arguments, of any type."""
+        if layer != "entities" or self.types is None:
+            return self.pairs
+        return [(_only(p, self.types), _only(g, self.types)) for p, g in self.pairs]
 
     @cached_property
     def layers(self) -> dict[str, Tally]:
@@ -48,9 +58,10 @@ class Report:
         """`other` is another system's report on the same gold."""
         report: dict[str, Any] = {}
         for layer, tallies in self.documents.items():
-            rivals = [other.documents[layer]] if other and layer in other.documents else []
-            ours, *theirs = bootstrap.resample(tallies, *rivals)
-            scores = self.layers[layer].to_json() | {"intervals": bootstrap.intervals(ours)}
+            scores = _figures(tallies, other.documents.get(layer) if other else None)
+            if layer == "entities":
+                for level, part in self.levels.items():
+                    scores[level] = _figures(part, other.levels.get(level) if other else None)
             if layer == "syntax":
                 unlabelled = self.unlabelled_arcs.total.to_json()
                 scores = {"uas": unlabelled["f1"], "las": scores["f1"], **scores}
@@ -61,11 +72,21 @@ class Report:
                 scores["groups"] = {name: counts.to_json() for name, counts in groups.items()}
             if layer in self.denials and self.denials[layer]["gold"]:
                 scores["denials"] = dict(self.denials[layer])
-            if theirs:
-                differences = bootstrap.compare(ours, theirs[0])
-                scores["against"] = {name: asdict(found) for name, found in differences.items()}
             report[layer] = scores
         return report | {"signature": self.signature}
+
+
+def _figures(tallies: bootstrap.ByDocument, rival: bootstrap.ByDocument | None) -> dict[str, Any]:
+    ours, *theirs = bootstrap.resample(tallies, *([rival] if rival else []))
+    scores = summed(tallies.values()).to_json() | {"intervals": bootstrap.intervals(ours)}
+    if theirs:
+        differences = bootstrap.compare(ours, theirs[0])
+        scores["against"] = {name: asdict(found) for name, found in differences.items()}
+    return scores
+
+
+def _only(document: Document, types: Collection[str]) -> Document:
+    return replace(document, entities=tuple(e for e in document.entities or () if e.type in types))
 
 
 def tally_layer(pairs: Iterable[Pair], scorer: Callable[[Document, Document], Tally]) -> Tally:
@@ -87,7 +108,9 @@ def score(
     schema: str | None = None,
     matching: Matching | None = None,
     layers: Collection[str] = LAYERS,
+    types: Collection[str] | None = None,
 ) -> Report:
+    """`types` restricts the entities layer, and names its types as `schema` does."""
     matching = matching or Matching()
     if schema is None and _speaks_chemprot(predicted) != _speaks_chemprot(gold):
         schema = "chemprot"
@@ -100,10 +123,18 @@ def score(
     ]
     if not shared:
         raise BioextractError("the prediction and the gold have no layer in common")
-    by_layer = scorers(matching)
-    documents = {layer: {g.id: by_layer[layer](p, g) for p, g in pairs} for layer in shared}
-    report = Report(documents, pairs, schema, matching, warnings=warnings)
-    warnings += filter(None, (_label_warning(layer, report.layers[layer]) for layer in shared))
+    if types is not None and "entities" not in shared:
+        raise UsageError("--types chooses among entities, and that layer is not scored here")
+    report = Report({}, pairs, schema, matching, types, warnings=warnings)
+    for layer in shared:
+        scorer = scorers(matching)[layer]
+        tallies = report.documents[layer] = {g.id: scorer(p, g) for p, g in report.pairs_for(layer)}
+        if layer == "entities":
+            warnings += _label_warnings(report, unmapped)
+            split = {g.id: score_levels(p, g) for p, g in report.pairs_for(layer)}
+            report.levels = {level: {n: split[n][level] for n in split} for level in LEVELS}
+        elif hint := disjoint_hint(layer, summed(tallies.values())):
+            warnings.append(hint)
     if "syntax" in shared:
         report.unlabelled_arcs = tally_layer(pairs, partial(score_arcs, labelled=False))
     counters: dict[str, Callable[[Document, Document], Counter[str]]] = {
@@ -201,6 +232,8 @@ def _shared_layers(
     in_gold = [layer for layer in LAYERS if has(gold, layer)]
     if schema in SCHEMAS and not SCHEMAS[schema].relations:
         in_gold = [layer for layer in in_gold if layer != "relations"]
+    if schema in SCHEMAS and not SCHEMAS[schema].entities:  # an open schema, of mentions alone
+        in_gold = [layer for layer in in_gold if layer == "entities"]
     if holds(gold, "relations") and not holds(gold, "events"):  # an empty .a2 could mean either
         in_gold = [layer for layer in in_gold if layer != "events"]
     shared = [layer for layer in in_gold if has(predicted, layer) or not predicted]
@@ -212,18 +245,27 @@ def _shared_layers(
     return shared
 
 
-def _label_warning(layer: str, tally: Tally) -> str | None:
-    total = tally.total
-    if (
-        total.gold
-        and total.predicted
-        and not any(c.gold and c.predicted for c in tally.types.values())
-    ):
-        return f"the two sides share no type of {layer}; --schema maps both to one set of labels"
-    return None
+def _label_warnings(report: Report, unmapped: Sequence[Pair]) -> Iterator[str]:
+    """Raises UsageError if the gold has none of the report's types."""
+    ours, theirs = map(entity_labels, zip(*report.pairs, strict=True))
+    originals = map(entity_labels, zip(*unmapped, strict=True))
+    for side, before, after in zip(("prediction", "gold"), originals, (ours, theirs), strict=True):
+        if before and not after:
+            yield f"--schema {report.schema} has none of the {side}'s types ({listed(before)})"
+    if absent := set(report.types or ()) - theirs:
+        known = ", ".join(sorted(theirs)) or "none"
+        message = f"--types names {listed(absent)}, which the gold lacks; it has {known}"
+        if theirs.isdisjoint(report.types or ()):
+            raise UsageError(message)
+        yield message
+    is_settled = report.types is not None and theirs.intersection(report.types) <= ours
+    if not is_settled and (hint := entity_hint(ours, theirs, report.schema)):
+        yield hint
 
 
-def _signature(schema: str | None, matching: Matching, documents: int) -> str:
+def _signature(
+    schema: str | None, matching: Matching, types: Collection[str] | None, documents: int
+) -> str:
     span = "approximate" if matching.approximate_span else "strict"
     parts = {
         "bioextract": __version__,
@@ -231,6 +273,8 @@ def _signature(schema: str | None, matching: Matching, documents: int) -> str:
         "documents": documents,
         "schema": schema or "none",
         "mentions": "offsets+type",
+        "types": "all" if types is None else ",".join(sorted(types)),
+        "inner": "contained-on-own-side",
         "events": f"ge11-task{matching.task}" + "-decomposed" * matching.decomposed,
         "span": "ignore" if matching.ignore_triggers else span,
         "recursive": "approximate" if matching.approximate_recursive else "strict",
