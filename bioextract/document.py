@@ -1,6 +1,6 @@
 """The one data model. Offsets count code points of `Document.text`, end exclusive."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -11,8 +11,25 @@ LAYERS = ("entities", "relations", "events", "syntax")
 ROOT = -1
 
 
+class Normalisation(NamedTuple):
+    """A link to a database entry, as the input states it."""
+
+    id: str  # RESOURCE:ENTRY, or the entry alone where the input names no resource
+    name: str = ""
+    type: str = "Reference"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Curated:
+    """What a curator may add to a mention, a relation or an event."""
+
+    attributes: tuple[tuple[str, str | bool], ...] = ()  # name and value; True if it is binary
+    normalisations: tuple[Normalisation, ...] = ()
+    note: str = ""
+
+
 @dataclass(frozen=True, slots=True)
-class Entity:
+class Entity(Curated):
     id: str
     type: str
     start: int
@@ -27,7 +44,7 @@ class Entity:
 
 
 @dataclass(frozen=True, slots=True)
-class Relation:
+class Relation(Curated):
     id: str
     type: str
     head: str
@@ -38,10 +55,24 @@ class Relation:
     roles: tuple[str, str] = ("Arg1", "Arg2")  # what standoff calls the head and the tail
 
 
+class ConceptRelation(NamedTuple):
+    """A claim of the whole document, between the ids that its mentions are normalised to."""
+
+    type: str
+    head: str
+    tail: str
+    novel: bool | None = None
+
+
 class Trigger(NamedTuple):
     start: int
     end: int
     id: str | None = None  # from standoff, where it decides which events are duplicates
+    spans: tuple[Span, ...] = ()  # the parts of a discontinuous trigger
+
+    @property
+    def parts(self) -> tuple[Span, ...]:
+        return self.spans or ((self.start, self.end),)
 
 
 class Argument(NamedTuple):
@@ -55,7 +86,7 @@ class Argument(NamedTuple):
 
 
 @dataclass(frozen=True, slots=True)
-class Event:
+class Event(Curated):
     id: str
     type: str
     trigger: Trigger
@@ -96,6 +127,8 @@ class Document:
     meta: dict[str, Any] | None = None
     deleted: bool = False
     bare: bool = False  # annotations without their text, which scoring borrows from the other side
+    concept_relations: tuple[ConceptRelation, ...] | None = None  # part of the relations layer
+    warnings: tuple[str, ...] = field(default=(), compare=False)  # what the reader could not keep
 
 
 def inner_first(events: tuple[Event, ...]) -> list[Event]:
@@ -112,7 +145,9 @@ def find_fault(document: Document) -> str | None:
 
 def _offset_fault(document: Document) -> str | None:
     spans = [(e.id, part) for e in document.entities or () for part in e.parts]
-    spans += [(f"the trigger of {e.id}", e.trigger[:2]) for e in document.events or ()]
+    for event in document.events or ():
+        parts = (event.trigger[:2], *event.trigger.spans)
+        spans += [(f"the trigger of {event.id}", part) for part in parts]
     spans += [("a sentence", span) for span in document.sentences or ()]
     spans += [("a word", span) for span in (document.syntax.words if document.syntax else ())]
     for name, (start, end) in spans:

@@ -1,8 +1,10 @@
 """Random consistent documents."""
 
+from dataclasses import replace
+
 from hypothesis import strategies as st
 
-from bioextract.document import Argument, Document, Entity, Event, Relation, Trigger
+from bioextract.document import Argument, Document, Entity, Event, Normalisation, Relation, Trigger
 
 FRAGMENTS = [
     *["IL-2", "p53", "cells", "The", "e.g.", "E.", "Fig.", "1.5", "α", "белок", "😀", "e\u0301"],
@@ -52,4 +54,35 @@ def documents(draw, scored=False):
         relations=tuple(relations),
         events=tuple(events),
         equivalences=(tuple(names[:2]),) if len(names) > 1 else (),
+    )
+
+
+@st.composite
+def curated_documents(draw, scored=False):
+    """Documents with sites, attributes, normalisations and notes."""
+    document = draw(documents(scored))
+    names = st.sampled_from(["Checked", "Level:1", "Пол"])
+    values = st.sampled_from([True, "High", "a|b,<c>", "да"])
+    links = st.builds(
+        Normalisation,
+        st.sampled_from(["MESH:D1", "9606", "c|DEL|1_2|", "GO:GO:1", "_:x", "x:"]),
+        st.sampled_from(["", "a name", "имя\tдва"]),
+        st.sampled_from(["Reference", "See"]),
+    )
+
+    def curated(item):
+        return replace(
+            item,
+            attributes=tuple(draw(st.dictionaries(names, values, max_size=2)).items()),
+            normalisations=tuple(draw(st.lists(links, max_size=2))),
+            note=draw(st.sampled_from(["", "Sure?", "two\n\tlines "])),
+        )
+
+    mentions = draw(st.integers(0, len(document.entities)))
+    entities = (replace(e, given=n < mentions) for n, e in enumerate(document.entities))
+    return replace(
+        document,
+        entities=tuple(map(curated, entities)),
+        relations=tuple(map(curated, document.relations)),
+        events=tuple(map(curated, document.events)),
     )

@@ -1,11 +1,13 @@
 """bioextract convert"""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from bioextract.cli import options
 from bioextract.cli.delivery import deliver, finish
+from bioextract.cli.terminal import warn
 
 
 @click.command()
@@ -20,12 +22,17 @@ def convert(inputs: tuple[Path, ...], output_format: str, output: Path | None, f
     """
     from bioextract.formats.reading import read
     from bioextract.formats.records import Rejected
-    from bioextract.formats.writing import open_writer, render
+    from bioextract.formats.writing import Rendered, open_writer, render
 
-    results = (
-        [record if isinstance(record, Rejected) else render(record, output_format)]
-        for record in read(inputs)
-    )
+    def results() -> Iterator[list[Rendered | Rejected]]:
+        for record in read(inputs):
+            if isinstance(record, Rejected):
+                yield [record]
+                continue
+            for warning in record.warnings:
+                warn(warning)
+            yield [render(record, output_format)]
+
     with open_writer(output_format, output, inputs, force) as writer:
-        totals = deliver(results, writer)
+        totals = deliver(results(), writer)
     finish(totals)

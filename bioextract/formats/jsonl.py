@@ -10,9 +10,12 @@ import ujson
 from bioextract.document import (
     Arc,
     Argument,
+    ConceptRelation,
+    Curated,
     Document,
     Entity,
     Event,
+    Normalisation,
     Relation,
     Span,
     Syntax,
@@ -65,7 +68,7 @@ def _with_annotations(document: Document, record: Json, layers: frozenset[str]) 
         return None if value is None else _typed(value, list)
 
     entities, relations = items("entities", "entities"), items("relations", "relations")
-    events = items("events", "events")
+    events, concepts = items("events", "events"), items("concept_relations", "relations")
     # Other tools use these two keys for lists of strings; only ours hold offsets.
     ours = "format" in record or "tree" in record
     sentences = record.get("sentences") if ours else None
@@ -84,6 +87,7 @@ def _with_annotations(document: Document, record: Json, layers: frozenset[str]) 
         sections=document.sections,
         meta=document.meta,
         deleted=document.deleted,
+        concept_relations=None if concepts is None else tuple(map(_concept_relation, concepts)),
     )
 
 
@@ -110,6 +114,25 @@ def _flags(item: Json) -> tuple[bool, bool]:
     return _typed(item.get("negated", False), bool), _typed(item.get("speculated", False), bool)
 
 
+def _curated(item: Json) -> Json:
+    """The fields of `Curated`. A false attribute is an absent one, as in brat."""
+    attributes = tuple(
+        (name, value if value is True else str(value) if type(value) is float else _name(value))
+        for name, value in _typed(item.get("attributes") or {}, dict).items()
+        if value is not False and value is not None
+    )
+    normalisations = tuple(
+        Normalisation(
+            _name(link["id"]),
+            _typed(link.get("name") or "", str),
+            _typed(link.get("type", "Reference"), str),
+        )
+        for link in _typed(item.get("normalisations") or [], list)
+    )
+    note = _typed(item.get("note") or "", str)
+    return {"attributes": attributes, "normalisations": normalisations, "note": note}
+
+
 def _entities(items: list[Json], text: str) -> tuple[Entity, ...]:
     entities = []
     for number, item in enumerate(items, 1):
@@ -123,7 +146,8 @@ def _entities(items: list[Json], text: str) -> tuple[Entity, ...]:
             )
         given = _typed(item.get("given", True), bool)
         label = _typed(item["type"], str)
-        entities.append(Entity(name, label, start, end, _score(item), spans, given))
+        score = _score(item)
+        entities.append(Entity(name, label, start, end, score, spans, given, **_curated(item)))
     return tuple(entities)
 
 
@@ -137,19 +161,28 @@ def _relation(item: Json) -> Relation:
         *_flags(item),
         score=_score(item),
         roles=(_typed(first, str), _typed(second, str)),
+        **_curated(item),
     )
+
+
+def _concept_relation(item: Json) -> ConceptRelation:
+    novel = None if item.get("novel") is None else _typed(item["novel"], bool)
+    head, tail = _name(item["head"]), _name(item["tail"])
+    return ConceptRelation(_typed(item["type"], str), head, tail, novel)
 
 
 def _event(item: Json) -> Event:
     trigger = item["trigger"]
     name = _name(trigger["id"]) if "id" in trigger else None
+    spans = tuple(map(_span, trigger.get("spans", ())))
     return Event(
         _name(item["id"]),
         _typed(item["type"], str),
-        Trigger(*_span((trigger["start"], trigger["end"])), name),
+        Trigger(*_span((trigger["start"], trigger["end"])), name, spans),
         tuple(Argument(_typed(arg["role"], str), _name(arg["ref"])) for arg in item["args"]),
         *_flags(item),
         score=_score(item),
+        **_curated(item),
     )
 
 
@@ -190,6 +223,8 @@ def _record(document: Document) -> Json:
         record["equivalences"] = document.equivalences
     if document.relations is not None:
         record["relations"] = [_relation_record(relation) for relation in document.relations]
+    if (concepts := document.concept_relations) is not None:
+        record["concept_relations"] = [_present(**claim._asdict()) for claim in concepts]
     if document.events is not None:
         record["events"] = [_event_record(event, text) for event in document.events]
     if (syntax := document.syntax) is not None:
@@ -199,6 +234,18 @@ def _record(document: Document) -> Json:
 
 def _present(**fields: Any) -> Json:
     return {key: value for key, value in fields.items() if value is not None}
+
+
+def _curated_record(item: Curated) -> Json:
+    normalisations = [
+        _present(id=entry, name=name or None, type=None if kind == "Reference" else kind)
+        for entry, name, kind in item.normalisations
+    ]
+    return _present(
+        attributes=dict(item.attributes) or None,
+        normalisations=normalisations or None,
+        note=item.note or None,
+    )
 
 
 def _entity_record(entity: Entity, text: str) -> Json:
@@ -211,6 +258,7 @@ def _entity_record(entity: Entity, text: str) -> Json:
         spans=entity.spans or None,
         given=None if entity.given else False,
         score=entity.score,
+        **_curated_record(entity),
     )
 
 
@@ -224,17 +272,19 @@ def _relation_record(relation: Relation) -> Json:
         negated=relation.negated,
         speculated=relation.speculated,
         score=relation.score,
+        **_curated_record(relation),
     )
 
 
 def _event_record(event: Event, text: str) -> Json:
-    start, end, name = event.trigger
+    start, end, name, spans = event.trigger
     return _present(
         id=event.id,
         type=event.type,
-        trigger=_present(start=start, end=end, text=text[start:end], id=name),
+        trigger=_present(start=start, end=end, text=text[start:end], spans=spans or None, id=name),
         args=[{"role": role, "ref": ref} for role, ref in event.args],
         negated=event.negated,
         speculated=event.speculated,
         score=event.score,
+        **_curated_record(event),
     )

@@ -1,8 +1,8 @@
 """Choosing the reader for a file, a folder or stdin."""
 
-import codecs
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import cache
 from itertools import chain, islice
 from pathlib import Path
 
@@ -10,6 +10,8 @@ from bioextract.document import LAYERS, Document
 from bioextract.errors import BioextractError
 from bioextract.formats import (
     bionne,
+    brat,
+    brat_config,
     chemprot,
     conllu,
     genia,
@@ -23,6 +25,7 @@ from bioextract.formats.records import (
     STDIN,
     Record,
     Rejected,
+    first_line,
     numbered_lines,
     open_bytes,
     source_name,
@@ -31,27 +34,52 @@ from bioextract.formats.records import (
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _JSONL = (".jsonl", ".ndjson", ".jsonlines")
 _IN_FOLDERS = (*_JSONL, ".conllu", ".xml")
+_BY_DOCUMENT = {*standoff.SUFFIXES, *brat.SUFFIXES}
+_BRAT_CONFIGS = (*brat_config.FILES, "tools.conf", "kb_shortcuts.conf")
+_READ_ME = re.compile(r"read_?me|licen[cs]e", re.IGNORECASE)
 _CONLLU_LINE = re.compile(rb"# ?(newdoc|sent_id|text|global)|1(-\d+)?(\t[^\t]*){9}$")
 _RELATION_LINE = re.compile(rb".*\tArg[12]:\S+\s*\tArg[12]:")
 _KNOWN = (
-    "JSONL, standoff (.txt, .a1, .a2), CoNLL-U, GENIA term XML, "
-    "and the files of ChemProt, DrugProt, PGR and SemEval-2010 Task 8"
+    "JSONL, standoff (.txt, .a1, .a2), brat (.txt, .ann), PubTator, CoNLL-U, GENIA term XML, "
+    "and the files of ChemProt, DrugProt, PGR, SemEval-2010 Task 8 and English NEREL-BIO"
 )
+
+
+class _Visit:
+    """What one call of `read` has met, since `dir/*` names each file of a document or a corpus."""
+
+    def __init__(self) -> None:
+        self.types = cache(brat_config.find_types)
+        self._resolve = cache(Path.resolve)  # of folders, which are few
+        self._seen: set[tuple[Path, str]] = set()
+        self._left: set[Path] = set()
+
+    def is_first(self, path: Path) -> bool:
+        key = self._resolve(path.parent), path.name
+        first = key not in self._seen
+        self._seen.add(key)
+        return first
+
+    def leave_to(self, tables: Iterable[Path]) -> None:
+        """The texts of these NEREL-BIO tables are read with them, and not on their own."""
+        self._left.update(bionne.text_folder(table).resolve() for table in tables)
+
+    def is_left(self, txt: Path) -> bool:
+        return self._resolve(txt.parent) in self._left
 
 
 def read(
     paths: Iterable[Path], layers: Collection[str] = LAYERS, allow_bare: bool = False
 ) -> Iterator[Record]:
     """Every record of the inputs, in order. Annotations outside `layers` may be left unread."""
-    seen: set[Path] = set()  # `dir/*` names each standoff document three times
+    paths, visit = list(paths), _Visit()
+    visit.leave_to(filter(None, map(bionne.entity_table, paths)))
     for path in paths:
         if path != STDIN and not path.exists():
             raise BioextractError(f"{path} does not exist")
-        if path.suffix in standoff.SUFFIXES:
-            if path.with_suffix("") in seen:
-                continue
-            seen.add(path.with_suffix(""))
-        for record in (_read_folder if path.is_dir() else _read_file)(path, layers):
+        if path.name in _BRAT_CONFIGS and len(paths) > 1:
+            continue
+        for record in (_read_folder if path.is_dir() else _read_file)(path, layers, visit):
             if isinstance(record, Document) and record.bare and not allow_bare:
                 cause = f"the annotations of {record.id} come without their text or their entities"
                 yield Rejected(source_name(path), None, cause)
@@ -73,46 +101,68 @@ def _suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix in _COMPRESSED else path).suffix.lower()
 
 
-def _read_folder(folder: Path, layers: Collection[str]) -> Iterator[Record]:
-    """Everything in a folder, and below it, that has a name that we know."""
+def _read_folder(folder: Path, layers: Collection[str], visit: _Visit) -> Iterator[Record]:
+    """Everything in a folder, and below it, that we know by its name or its first line."""
     files = sorted(
         path
         for path in folder.rglob("*")
         if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
     )
-    tables = [path for path in files if chemprot.is_abstracts_table(path)]
-    if mentions := list(filter(bionne.is_entity_table, files)):
-        for path in mentions:
-            yield from bionne.read(path, layers)
-        return
-    others = [path for path in files if _suffix(path) in _IN_FOLDERS]
-    # A text file beside a corpus's tables is its read-me, not a document.
-    described = {path.parent for path in tables}
-    texts = [p for p in files if p.suffix in standoff.SUFFIXES and p.parent not in described]
-    corpora = set(filter(_is_by_sentence, files))
-    others += corpora
-    texts = [path for path in texts if path not in corpora]
-    if not (tables or others or texts):
+    tables = {table for path in files if (table := bionne.entity_table(path))}
+    visit.leave_to(tables)
+    chemprot_tables = set(filter(chemprot.is_abstracts_table, files))
+    corpora = tables | chemprot_tables | set(filter(_is_corpus_file, files))
+    wholes = corpora | {path for path in files if _suffix(path) in _IN_FOLDERS}
+    beside_tables = {path.parent for path in chemprot_tables}
+    beside_corpora = {path.parent for path in corpora}
+
+    def is_read_me(path: Path) -> bool:
+        named = path.parent in beside_corpora and _READ_ME.match(path.name)
+        return path.suffix == ".txt" and bool(named or path.parent in beside_tables)
+
+    texts = [p for p in files if p.suffix in _BY_DOCUMENT and p not in wholes and not is_read_me(p)]
+    if not (wholes or texts):
         raise BioextractError(f"{folder} holds nothing to read; bioextract reads {_KNOWN}")
-    for path in sorted(tables + others):
-        yield from _read_file(path, layers)
-    yield from standoff.read(texts, layers)
+    for path in sorted(wholes):
+        yield from _read_file(path, layers, visit)
+    for path in texts:
+        yield from _read_document(path, layers, visit)
 
 
-def _is_by_sentence(path: Path) -> bool:
-    """Whether it is a file of PGR or SemEval, which are named like any table or text."""
-    if _suffix(path) not in (".tsv", ".txt") or not path.is_file():
+def _is_corpus_file(path: Path) -> bool:
+    """Whether it is a file of PGR, SemEval or PubTator, which may have any name."""
+    if not path.is_file() or _suffix(path) in (*_IN_FOLDERS, ".a1", ".a2", ".ann"):
         return False
-    with open_bytes(path) as stream:
-        first = stream.read(4096).removeprefix(codecs.BOM_UTF8).strip().partition(b"\n")[0].strip()
-    return any(
-        form.match(first) for form in (pgr.HEADER, semeval.SENTENCE, semeval.ANSWER, pubtator.TITLE)
-    )
+    if _suffix(path) == ".pubtator":
+        return True
+    if _suffix(path) not in (".tsv", ".txt"):
+        try:
+            return bool(pubtator.PASSAGE.match(first_line(path)))
+        except BioextractError:  # an unreadable file that nothing marks as ours
+            return False
+    if path.suffix == ".txt" and any(path.with_suffix(end).exists() for end in (".ann", ".a1")):
+        return False
+    first = first_line(path)
+    forms = (pgr.HEADER, semeval.SENTENCE, semeval.ANSWER, pubtator.PASSAGE)
+    return any(form.match(first) for form in forms)
 
 
-def _read_file(path: Path, layers: Collection[str]) -> Iterator[Record]:
-    if path.suffix in standoff.SUFFIXES and not _is_by_sentence(path):
-        return standoff.read([path], layers)
+def _read_document(path: Path, layers: Collection[str], visit: _Visit) -> Iterator[Record]:
+    """The document that this text or file of annotations belongs to. As in brat, a .ann wins."""
+    txt = path.with_suffix(".txt")
+    if visit.is_left(txt) or not visit.is_first(txt):
+        return
+    if path.with_suffix(".ann").exists():
+        yield brat.read(txt, layers, visit.types(path.parent))
+    else:
+        yield standoff.read(txt, layers)
+
+
+def _read_file(path: Path, layers: Collection[str], visit: _Visit) -> Iterator[Record]:
+    if path.suffix in _BY_DOCUMENT and not _is_corpus_file(path):
+        return _read_document(path, layers, visit)
+    if table := bionne.entity_table(path):
+        return bionne.read(table, layers) if visit.is_first(table) else iter(())
     if _suffix(path) == ".xml":
         with open_bytes(path) as stream:
             if b"<set" not in stream.read(4096):
@@ -128,7 +178,7 @@ def _read_file(path: Path, layers: Collection[str]) -> Iterator[Record]:
         return jsonl.read(path, every_line, layers)
     if _suffix(path) == ".conllu" or _CONLLU_LINE.match(first):
         return conllu.read(path, every_line)
-    if pubtator.TITLE.match(first):
+    if _suffix(path) == ".pubtator" or pubtator.PASSAGE.match(first):
         return pubtator.read(path, every_line, layers)
     if pgr.HEADER.match(first):
         return pgr.read(path, every_line, layers)

@@ -89,6 +89,18 @@ def decode(data: bytes, path: Path, line: int | None = None) -> str:
         raise LocatedError(path, line, cause) from error
 
 
+def read_text(path: Path) -> str:
+    """A document's text, exactly as its file has it."""
+    with open_bytes(path) as stream:
+        return decode(stream.read(), path)
+
+
+def first_line(path: Path) -> bytes:
+    """The start of a file's first line that is not blank, to tell its format by."""
+    with open_bytes(path) as stream:
+        return stream.read(4096).removeprefix(codecs.BOM_UTF8).strip().partition(b"\n")[0].strip()
+
+
 def mention_text(text: str, parts: tuple[tuple[int, int], ...]) -> str:
     """A mention as line formats quote it: its parts joined, and any space as one blank."""
     return " ".join(" ".join(text[start:end] for start, end in parts).split())

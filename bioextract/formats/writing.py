@@ -1,7 +1,9 @@
 """Writing in two steps: a worker renders a document, and the one writer puts it in its place."""
 
 import os
+import re
 import sys
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -13,8 +15,12 @@ from xopen import xopen
 
 from bioextract.document import Document
 from bioextract.errors import BioextractError, UsageError
-from bioextract.formats import conllu_writer, jsonl, standoff
+from bioextract.formats import bionne, brat, brat_config, conllu_writer, jsonl, standoff
 from bioextract.formats.records import STDIN
+
+FOLDER_FORMATS = {"standoff": standoff.SUFFIXES, "brat": brat.SUFFIXES}
+LONGEST_STEM = 200  # bytes
+_SUFFIXES = {*standoff.SUFFIXES, *brat.SUFFIXES}
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +29,7 @@ class Rendered:
     files: dict[str, bytes]  # by suffix
     counts: dict[str, int]  # the items of each layer that the document has
     losses: tuple[str, ...] = ()  # what the format could not hold
+    declarations: frozenset[brat_config.Declaration] = frozenset()  # for brat's annotation.conf
 
 
 def render(document: Document, output_format: str) -> Rendered:
@@ -32,15 +39,32 @@ def render(document: Document, output_format: str) -> Rendered:
         return Rendered(document.id, {".jsonl": jsonl.render(document).encode()}, counts)
     if document.deleted:
         return Rendered(document.id, {}, counts, ("deleted citations",))
-    lost: dict[str, object] = {"sections": document.sections, "metadata": document.meta}
+    lost: dict[str, object] = {
+        "sections": document.sections,
+        "metadata": document.meta,
+        "relations between concepts": document.concept_relations,
+    }
+    declarations: frozenset[brat_config.Declaration] = frozenset()
     if output_format == "conllu":
         texts = {".conllu": conllu_writer.render(document)}
         lost |= layers | {"a text that has no words": not texts[".conllu"]}
+    elif output_format == "brat":
+        texts, declarations = brat.render(document)
+        lost |= {"syntax": document.syntax} | brat.losses(document)
     else:
         texts = standoff.render(document)
         lost["syntax"] = document.syntax
     files = {suffix: text.encode() for suffix, text in texts.items()}
-    return Rendered(document.id, files, counts, tuple(name for name in lost if lost[name]))
+    losses = tuple(name for name in lost if lost[name])
+    return Rendered(document.id, files, counts, losses, declarations)
+
+
+def _file_stem(name: str) -> str:
+    """An id as a file name that stays in its folder. The readers undo the escapes."""
+    stem = re.sub(r'^\.|[\x00-\x1f\x7f/\\%<>"|?*]', lambda match: f"%{ord(match[0]):02X}", name)
+    if len(data := stem.encode()) > LONGEST_STEM:
+        return f"{data[:LONGEST_STEM].decode(errors='ignore')}~{zlib.crc32(data):08x}"
+    return stem
 
 
 class Writer(Protocol):
@@ -66,11 +90,13 @@ class _FolderWriter:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.used: set[str] = set()  # without case, as some file systems compare names
+        self.declarations: set[brat_config.Declaration] = set()
 
     def write(self, document: Rendered) -> str | None:
         if not document.files:
             return None
-        wanted = standoff.file_stem(document.id)
+        self.declarations |= document.declarations
+        wanted = _file_stem(document.id)
         stems = (wanted if n == 1 else f"{wanted}~{n}" for n in count(1))
         stem = next(stem for stem in stems if stem.casefold() not in self.used)
         self.used.add(stem.casefold())
@@ -87,18 +113,21 @@ def open_writer(
     output_format: str, output: Path | None, inputs: Sequence[Path], force: bool
 ) -> Iterator[Writer]:
     if output is None or output == STDIN:
-        if output_format == "standoff":
-            raise UsageError("--format standoff writes files; name their folder with -o")
+        if output_format in FOLDER_FORMATS:
+            raise UsageError(f"--format {output_format} writes files; name their folder with -o")
         yield _LineWriter(sys.stdout.buffer)
         return
     spare_inputs(output, inputs, "-o")
-    if output_format == "standoff":
-        if output.exists() and not output.is_dir():
-            raise UsageError(f"{output} is a file; --format standoff writes a folder")
-        if not force and any(path.suffix in standoff.SUFFIXES for path in output.glob("*")):
-            raise BioextractError(f"{output} holds earlier output; add --force to overwrite it")
+    if output_format in FOLDER_FORMATS:
+        _check_folder(output, output_format, force)
         output.mkdir(parents=True, exist_ok=True)
-        yield _FolderWriter(output)
+        writer = _FolderWriter(output)
+        try:
+            yield writer
+        finally:  # what an interrupted run wrote opens in brat too
+            if output_format == "brat" and writer.used:
+                for name, content in brat_config.render(writer.declarations).items():
+                    (output / name).write_bytes(content.encode())
         return
     if output.is_dir():
         raise UsageError(f"{output} is a folder; --format {output_format} writes one file")
@@ -109,6 +138,20 @@ def open_writer(
         yield _LineWriter(stream)
 
 
+def _check_folder(folder: Path, output_format: str, force: bool) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file; --format {output_format} writes a folder")
+    configs = brat_config.FILES if output_format == "brat" else ()
+    found = {p.suffix for p in folder.glob("*") if p.suffix in _SUFFIXES or p.name in configs}
+    if others := found & _SUFFIXES - set(FOLDER_FORMATS[output_format]):
+        raise BioextractError(
+            f"{folder} holds {min(others)} files, which would be mixed up with {output_format} "
+            "output; choose another -o"
+        )
+    if found and not force:
+        raise BioextractError(f"{folder} holds earlier output; add --force to overwrite it")
+
+
 def spare_inputs(output: Path, inputs: Sequence[Path], option: str) -> None:
     target = output.resolve()
     for path in inputs:
@@ -117,9 +160,17 @@ def spare_inputs(output: Path, inputs: Sequence[Path], option: str) -> None:
         elif path.is_dir():
             clash = target.is_relative_to(path.resolve())
         else:
-            beside = path.suffix in standoff.SUFFIXES and target == path.resolve().parent
-            clash = beside or (output.exists() and output.samefile(path))
+            beside = path.suffix in _SUFFIXES and target == path.resolve().parent
+            unnamed = any(target.is_relative_to(p.resolve()) for p in _read_with(path))
+            clash = beside or unnamed or (output.exists() and output.samefile(path))
         if clash:
             raise UsageError(
                 f"writing to {output} would change the input {path}; choose another {option}"
             )
+
+
+def _read_with(path: Path) -> list[Path]:
+    """The files and folders that are read along with this file."""
+    if path.suffix in _SUFFIXES:
+        return [part for suffix in _SUFFIXES if (part := path.with_suffix(suffix)).exists()]
+    return bionne.parts(table) if (table := bionne.entity_table(path)) else []

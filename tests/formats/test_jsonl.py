@@ -7,7 +7,7 @@ from hypothesis import given
 from bioextract.document import LAYERS, ROOT, Arc, Document, Syntax
 from bioextract.formats import jsonl
 from bioextract.formats.records import Rejected
-from tests.strategies import documents
+from tests.strategies import curated_documents
 
 
 def parse(line, layers=LAYERS):
@@ -16,7 +16,7 @@ def parse(line, layers=LAYERS):
     return record
 
 
-@given(documents(scored=True))
+@given(curated_documents(scored=True))
 def test_a_document_survives_the_round_trip_on_one_line(document):
     line = jsonl.render(document)
     assert len(line.splitlines()) == 1
@@ -70,6 +70,8 @@ LOOP = {"id": "E1", "type": "X", "trigger": GENE, "args": [{"role": "Theme", "re
         ({"text": "p53", "entities": [GENE | {"text": "p63"}]}, "offsets count code points"),
         ({"text": "p53", "entities": [{"id": "T1"}]}, "lacks the key 'start'"),
         ({"text": "p53", "entities": ["p53"]}, "malformed"),
+        ({"text": "p53", "entities": [GENE | {"attributes": ["a"]}]}, "malformed"),
+        ({"text": "p53", "entities": [GENE | {"normalisations": [{}]}]}, "lacks the key 'id'"),
         ({"text": "p53", "events": [LOOP]}, "nested inside itself"),
         ({"text": "p53", "relations": [GENE | {"head": "T8", "tail": "T9"}]}, "not defined"),
     ],

@@ -8,7 +8,7 @@ from bioextract.document import Argument, Document, Entity, Event, Trigger
 from bioextract.formats import standoff
 from bioextract.formats.reading import read
 from bioextract.formats.writing import open_writer, render
-from tests.strategies import documents
+from tests.strategies import curated_documents
 
 
 def write(folder, **files):
@@ -17,7 +17,7 @@ def write(folder, **files):
     return [folder]
 
 
-@given(documents())
+@given(curated_documents())
 def test_a_document_survives_the_round_trip(document):
     with TemporaryDirectory() as name:
         folder = Path(name) / "out"
@@ -54,7 +54,7 @@ def test_a_repeated_id_overwrites_nothing(tmp_path):
     [
         ("\nT1\tProtein 0 x\tA\n", "d.a1:2", "malformed line"),
         ("T1\tProtein 0 1\tB\n", "d.a1:1", "its offsets give 'A'"),
-        ("N1\tReference T1 X:1\tA\n", "d.a1:1", "unsupported annotation"),
+        ("X1\tOther T1\n", "d.a1:1", "unsupported annotation"),
     ],
 )
 def test_a_bad_line_is_located(tmp_path, a1, place, cause):
