@@ -73,7 +73,16 @@ def entity_table(path: Path) -> Path | None:
             if _relation_table(table) == path:
                 return table
         raise BioextractError(f"{path} needs its table of mentions beside it, as NAME-ent.tsv")
-    return path if _has_columns(path, _MENTIONS) else None
+    if _has_columns(path, _MENTIONS):
+        return path
+    if path.name.endswith("-ent.tsv") and text_folder(path).is_dir():
+        raise _bad_header(path, _MENTIONS)
+    return None
+
+
+def _bad_header(path: Path, columns: tuple[str, ...]) -> BioextractError:
+    names = ", ".join(columns)
+    return BioextractError(f"the first line of {path} must name the columns {names}, between tabs")
 
 
 def text_folder(table: Path) -> Path:
@@ -94,7 +103,7 @@ def read(table: Path, layers: Collection[str]) -> Iterator[Record]:
     mentions = _by_document(table)
     links = _relation_table(table) if "relations" in layers else None
     if links and not _has_columns(links, _RELATIONS):
-        raise BioextractError(f"{links} needs a header with the columns {', '.join(_RELATIONS)}")
+        raise _bad_header(links, _RELATIONS)
     relations = _by_document(links) if links else {}
     annotated = links or "entities" in layers
     for name in sorted(_own_texts(table, set(texts), set(mentions))):

@@ -42,7 +42,7 @@ def _document(txt: Path, ann: Path, layers: set[str], types: Types) -> Document:
         return Document(name, text, bare=bare)
     found = Annotations(brat_config.unescape)
     if has_claims:
-        lines = [Line(ann, n, decode(data, ann, n)) for n, data in numbered_lines(ann)]
+        lines = [Line(ann, n, decode(data, ann, n)) for n, data in _lines(ann)]
         for line in _without_run_ons(lines, found):
             found.add(line)
     else:
@@ -69,6 +69,11 @@ def _document(txt: Path, ann: Path, layers: set[str], types: Types) -> Document:
     )
 
 
+def _lines(ann: Path) -> Iterator[tuple[int, bytes]]:
+    """As in brat, a carriage return alone ends a line too."""
+    return enumerate((part for _, line in numbered_lines(ann) for part in line.split(b"\r")), 1)
+
+
 def _without_run_ons(lines: list[Line], found: Annotations) -> Iterator[Line]:
     """The lines, less those that a quote with a line break in it has run on to."""
     quoting = False
@@ -83,7 +88,7 @@ def _without_run_ons(lines: list[Line], found: Annotations) -> Iterator[Line]:
 
 def _add_mentions(ann: Path, found: Annotations) -> None:
     """Only a fault in a mention's own line is an error. Events tell which spans are no mentions."""
-    lines = [Line(ann, n, data.decode(errors="replace")) for n, data in numbered_lines(ann)]
+    lines = [Line(ann, n, data.decode(errors="replace")) for n, data in _lines(ann)]
     triggers = {match[2] for line in lines if (match := _TRIGGER.match(line.content))}
     for line in _without_run_ons(lines, found):
         name = line.content.partition("\t")[0].strip()

@@ -83,6 +83,8 @@ def _passages(path: Path, block: Block) -> tuple[str, str, Block]:
     for number, line in block:
         if PASSAGE.match(line):
             name, kind, content = decode(line, path, number).split("|", 2)
+            if f"\r{name}|a|" in content or f"\r{name}\t" in content:
+                raise LocatedError(path, number, "lines end in CR alone; save them with LF or CRLF")
             if kind in parts:
                 raise LocatedError(path, number, f"{name} has a second abstract")
             parts[kind] = content

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bioextract.document import Document, Entity, Relation
-from bioextract.errors import UsageError
+from bioextract.errors import BioextractError, UsageError
 from bioextract.formats.reading import read, read_strictly
 from bioextract.formats.writing import spare_inputs
 
@@ -76,6 +76,13 @@ def test_a_bad_row_is_located_and_only_if_its_layer_is_read(tmp_path, rows, link
     (rejected,) = (record for record in read(paths) if not isinstance(record, Document))
     assert place in str(rejected) and cause in rejected.cause
     assert len(list(read_strictly(paths, ["entities"] if "rel" in place else ["syntax"]))) == 2
+
+
+@pytest.mark.parametrize("header", ["", "My table\n" + MENTIONS, MENTIONS.replace("\t", ";")])
+def test_a_table_without_its_header_is_an_error_not_a_corpus_of_plain_texts(tmp_path, header):
+    (corpus(tmp_path) / "x-ent.tsv").write_text(header + ROWS)
+    with pytest.raises(BioextractError, match="must name the columns"):
+        list(read([tmp_path]))
 
 
 @pytest.mark.parametrize("output", ["texts", "x-rel.tsv"])

@@ -156,6 +156,12 @@ def test_a_trigger_without_its_event_is_told_by_the_configuration(tmp_path):
     assert ([e.given for e in document.entities], document.events) == ([True, False], ())
 
 
+@pytest.mark.parametrize("newline", ["\r\n", "\r"])
+def test_any_line_end_will_do(tmp_path, newline):
+    clean = list(read([folder_with(tmp_path, ANN)]))
+    assert list(read([folder_with(tmp_path, ANN.replace("\n", newline))])) == clean
+
+
 @pytest.mark.parametrize("name", ["d.ann", "d.txt", ""])
 def test_an_empty_ann_is_a_document_without_mentions(tmp_path, name):
     assert list(read([folder_with(tmp_path, "") / name])) == [Document("d", TEXT, entities=())]
