@@ -5,6 +5,7 @@ from typing import Any, Self
 
 FORESTS = ("edgewise", "kbest", "tree")
 NO_FOREST = "none"
+ENTITY_HEADS = ("spans", "mrc", "second-best")
 RELATION_HEADS = ("reader", "pooled")
 EVENT_POLICIES = ("neural", "linear")
 MOST_TREES = 50
@@ -28,6 +29,7 @@ class Architecture:
     entity_loss: bool = False  # the pooled head learns to tag the mentions too
     cues: bool = True  # English cue words on the parse flag relations as negated or speculated
     event_policy: str = "neural"
+    entity_head: str = "spans"
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:

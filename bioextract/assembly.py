@@ -80,7 +80,7 @@ def assemble(
                 )
         if found.graph:
             # The merged inventory writes one mention once: a site may be a DNA region.
-            known = {} if plan.schema else {node[:2]: node for node in found.nodes(LIKELY)}
+            known = {node[:2]: node for node in found.nodes(LIKELY)} if plan.merged else {}
             built = distinct(construct(found.graph, probabilities), found.graph)
             frames = scored(built, plan.event_scale)
             entities += span_entities(

@@ -51,6 +51,7 @@ class Card:
     dev_scores: list[dict[str, Any]] = field(default_factory=list)
     architecture: Architecture = field(default_factory=Architecture)
     scripts: list[str] = field(default_factory=list)  # of its training texts, such as Latin
+    queries: dict[str, str] = field(default_factory=dict)  # of an MRC model, by type
 
 
 def _shipped(pattern: str) -> list[Path]:

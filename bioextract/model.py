@@ -42,8 +42,17 @@ class Model:
         """The model whose parser gives this one's forests."""
         return self.separate_parser or self
 
+    @property
+    def most_pieces(self) -> int:
+        """Of a segment. An MRC model needs room for a query beside it."""
+        return int(self.card.encoder["positions"]) - max(self.query_lengths, default=0)
+
+    @property
+    def query_lengths(self) -> list[int]:
+        return list(getattr(self.network.baseline, "query_lengths", ()))
+
     def pieces(self, segment: Segment) -> Pieces:
-        return to_pieces(segment, self.tokenizer, self.card.encoder["positions"])
+        return to_pieces(segment, self.tokenizer, self.most_pieces)
 
     def to(self, device: torch.device) -> "Model":
         self.network.to(device)
@@ -57,7 +66,7 @@ def save_model(model: Model, folder: Path, weights: dict[str, Tensor] | None = N
     for name, tensor in (weights or model.network.state_dict()).items():
         stored = files[ENCODER if name.startswith("encoder.") else LAYERS]
         stored[name] = tensor.detach().to("cpu", copy=True).contiguous()
-        if tensor.dim() == 2 and tensor.numel() >= _SMALL:
+        if tensor.is_floating_point() and tensor.dim() == 2 and tensor.numel() >= _SMALL:
             stored[name], stored[name + _SCALES] = quantize_rows(stored[name])
     folder.mkdir(parents=True, exist_ok=True)
     for name, stored in files.items():

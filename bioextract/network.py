@@ -1,5 +1,7 @@
 """All of a model's networks: one encoder, and the layers that read its states."""
 
+from typing import TYPE_CHECKING
+
 import torch
 from torch import nn
 
@@ -16,6 +18,10 @@ from bioextract.syntax.biaffine import BiaffineParser
 from bioextract.syntax.forest import Forest, hops
 from bioextract.syntax.grn import GRN, GRN_WIDTH
 
+if TYPE_CHECKING:
+    from bioextract.baselines.mentions.mrc import MachineReader
+    from bioextract.baselines.mentions.second_best import SecondBestPaths
+
 
 class Network(nn.Module):
     def __init__(self, encoder: Encoder, inventory: Inventory, architecture: Architecture) -> None:
@@ -25,7 +31,8 @@ class Network(nn.Module):
         self.parser, self.grn = None, None
         if arcs and not architecture.separate_parser:
             self.parser = BiaffineParser(2 * width, len(inventory.tags), arcs)
-        self.spans = SpanClassifier(width, inventory.entities)
+        self.baseline = _baseline(architecture.entity_head, width, inventory)
+        self.spans = SpanClassifier(width, {} if self.baseline else inventory.entities)
         if arcs and architecture.forest.kind != NO_FOREST:
             self.grn = GRN(2 * width, arcs)
             width += GRN_WIDTH
@@ -52,3 +59,16 @@ class Network(nn.Module):
             heard = gather(self.grn(states.words, forest), batch.token_word)
             tokens = torch.cat([tokens, heard], -1)
         return Context(tokens, batch.token_word, batch.token_counts, hops(forest, rows, words))
+
+
+def _baseline(
+    head: str, width: int, inventory: Inventory
+) -> "MachineReader | SecondBestPaths | None":
+    """What finds the mentions in the span classifier's place. It serves one schema."""
+    if head == "spans":
+        return None
+    from bioextract.baselines.mentions.mrc import MachineReader
+    from bioextract.baselines.mentions.second_best import SecondBestPaths
+
+    [labels] = inventory.entities.values()
+    return (MachineReader if head == "mrc" else SecondBestPaths)(width, labels)

@@ -35,6 +35,7 @@ class Plan:
     span_threshold: float  # for sites and the like, which by default only their events decide on
     forest: ForestChoice
     cues: bool
+    merged: bool  # whether the mentions are those of the merged inventory
 
 
 def make_plan(card: Card, request: Request) -> Plan:
@@ -84,6 +85,7 @@ def make_plan(card: Card, request: Request) -> Plan:
         request.thresholds.get("entities", 0.0),
         _forest(card, request.forest),
         card.architecture.cues,
+        merged=schema is None and "entities" not in card.default,
     )
 
 

@@ -13,6 +13,7 @@ from bioextract.encoders.states import States
 from bioextract.entities.mentions import (
     CANDIDATE,
     LIKELY,
+    Mention,
     Node,
     scored_mentions,
     select_mentions,
@@ -39,6 +40,10 @@ class Predictor:
     def fill(self, batch: Batch, parser_batch: Batch, rows: list[Findings]) -> None:
         """`parser_batch` is the same batch in the pieces of a separate parser, if there is one."""
         plan, network = self.plan, self.network
+        if network.baseline:  # such a model has no other layer
+            for row, found in zip(rows, network.baseline.find(network.encoder, batch), strict=True):
+                row.mentions = self._select(row, [found])
+            return
         states = network.encoder(batch)
         if plan.entities:
             self._fill_mentions(batch, states, rows)
@@ -78,19 +83,22 @@ class Predictor:
                 row.affirmed = links
 
     def _fill_mentions(self, batch: Batch, states: States, rows: list[Findings]) -> None:
-        views = self.network.spans.view(states.tokens)
+        spans = self.network.spans
+        views = spans.view(states.tokens)
         is_token = length_mask(batch.token_counts, views.shape[1])
-        by_schema = []
-        for schema, written in self.plan.entities.items():
-            scores = self.network.spans(views, is_token, schema)
-            by_schema.append(
-                [
-                    [m._replace(label=written[m.label]) for m in found if m.label in written]
-                    for found in scored_mentions(scores, self.inventory.entities[schema], len(rows))
-                ]
-            )
+        by_schema = [
+            scored_mentions(spans(views, is_token, name), self.inventory.entities[name], len(rows))
+            for name in self.plan.entities
+        ]
         for row, *found in zip(rows, *by_schema, strict=True):
-            row.mentions = select_mentions(found, merged=self.plan.schema is None)
+            row.mentions = self._select(row, found)
+
+    def _select(self, row: Findings, by_schema: list[list[Mention]]) -> list[Mention]:
+        relabelled = [
+            [m._replace(label=written[m.label]) for m in found if m.label in written]
+            for found, written in zip(by_schema, self.plan.entities.values(), strict=True)
+        ]
+        return select_mentions(relabelled, merged=self.plan.merged)
 
     def _parse(
         self, batch: Batch, states: States, rows: list[Findings]

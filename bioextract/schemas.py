@@ -75,12 +75,14 @@ def merged_type(label: str) -> str:
 
 @dataclass(frozen=True)
 class Schema:
-    entities: Mapping[str, str]  # merged type -> the corpus's label
+    entities: Mapping[str, str]  # merged type -> the corpus's label; if empty, any label stays
     relations: Mapping[str, str] = field(default_factory=dict)  # any label -> the corpus's
     # Labels that the schema merges, while other corpora keep them apart: label -> merged type.
     finer: Mapping[str, str] = field(default_factory=dict)
 
     def entity_label(self, label: str) -> str | None:
+        if not self.entities:
+            return label
         return self.entities.get(self.finer.get(label) or merged_type(label))
 
 
@@ -113,6 +115,7 @@ SCHEMAS = {
         }
     ),
     "bc5cdr": Schema({"Chemical": "Chemical", "Disease": "Disease"}),
+    "nerel-bio": Schema({}),
     # AnatEM counts cancers as anatomy. They are kept apart, since the merged inventory does not.
     "anatem": Schema(
         {"Anatomy": "Anatomy", "Cancer": "Cancer"}, finer=dict.fromkeys(_ANATEM_TYPES, "Anatomy")
@@ -124,10 +127,10 @@ def in_schema(document: Document, name: str) -> Document:
     """The document in one schema's labels, without the mentions and relations that it lacks.
 
     A mention that an event refers to stays, and so does a denial of any type. A schema that is not
-    built in changes nothing.
+    built in, or that takes any label, changes nothing.
     """
     schema = SCHEMAS.get(name)
-    if schema is None:
+    if schema is None or not schema.entities:
         return document
     arguments = {arg.ref for event in document.events or () for arg in event.args}
     entities: list[Entity] = []

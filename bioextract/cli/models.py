@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from bioextract.cli.terminal import printable
+from bioextract.document import LAYERS
 
 if TYPE_CHECKING:
     from pathlib import Path
@@ -44,6 +45,7 @@ def _describe(folder: "Path") -> dict[str, Any]:
         "description": card.description,
         "path": str(folder),
         "encoder": card.encoder["source"],
+        "scripts": card.scripts,
         "default": card.default,
         "schemas": {name: card.inventory.labels(name) for name in card.inventory.schemas},
         "syntax": bool(card.inventory.arcs),
@@ -67,11 +69,11 @@ def _print(name: str, model: dict[str, Any]) -> None:
 
     console.print(printable(f"{name}: {model['description']}"), style="bold")
     console.print(printable(f"From {model['encoder']}; in {model['path']}"), soft_wrap=True)
-    merged = [kind for kind in model["default"] if kind not in ("relations", "events")]
-    labels: list[tuple[object, ...]] = [("(default)", "entities", ", ".join(merged))]
+    merged = [kind for kind in model["default"] if kind not in LAYERS]
+    labels: list[tuple[object, ...]] = [("(default)", "entities", ", ".join(merged))] * bool(merged)
     labels += [
         ("(default)", layer, f"as {model['default'][layer]}")
-        for layer in ("relations", "events")
+        for layer in LAYERS
         if layer in model["default"]
     ]
     for schema, layers in model["schemas"].items():

@@ -30,13 +30,14 @@ from bioextract.cli.terminal import warn
     help="Keep what scores at least P; may be repeated. Default: each layer's best F1 on dev.",
 )
 @click.option(
-    "--model", default="en", show_default=True, help="A shipped model's name, or a model's folder."
+    "--model", default="en", show_default=True, help="en, ru for Russian, or a model's folder."
 )
 @click.option(
     "--schema",
     metavar="NAME",
-    help="Answer in one corpus's labels and boundaries; en has chemprot, drugprot, pgr, ge and "
-    "genia. Default: the merged inventory.",
+    help="Answer in one corpus's labels and boundaries; en has chemprot, drugprot, pgr, ge, "
+    "genia, biored, bc5cdr, anatem and nerel-bio. Default: the merged inventory, or the one "
+    "schema of a model such as ru.",
 )
 @click.option(
     "--given-entities",
@@ -98,17 +99,18 @@ def run(
 ) -> None:
     """Annotate files, folders or stdin.
 
-    An INPUT is JSONL (with id and text, or pmid, title and abstract), a text file, standoff,
-    CoNLL-U, GENIA term XML, or the files of ChemProt, DrugProt, PGR or SemEval-2010 Task 8. Output
-    keeps the input's order.
+    An INPUT is JSONL (with id and text, or pmid, title and abstract), a text file, standoff, brat,
+    PubTator, CoNLL-U, GENIA term XML, or the files of ChemProt, DrugProt, English NEREL-BIO, PGR or
+    SemEval-2010 Task 8. Output keeps the input's order.
     """
     from joblib import cpu_count
 
     from bioextract.batch.annotation import Job, annotate, settle_device
     from bioextract.card import find_model, read_card
+    from bioextract.cli.script_warnings import watch_scripts
     from bioextract.formats.reading import read
     from bioextract.formats.records import STDIN
-    from bioextract.formats.writing import open_writer
+    from bioextract.formats.writing import FOLDER_FORMATS, open_writer
     from bioextract.plan import Request, make_plan
 
     if not inputs and sys.stdin.isatty():
@@ -119,12 +121,14 @@ def run(
         if layers != {"syntax"}:
             raise click.UsageError("CoNLL-U holds the syntax layer alone; use --format jsonl")
     wishes = options.forest_wishes(forest, gamma, k)
-    plan = make_plan(read_card(folder), Request(layers, schema, given_entities, thresholds, wishes))
-    if "syntax" in plan.layers and output_format == "standoff":
-        raise click.UsageError("standoff cannot hold the syntax layer; use --format jsonl")
+    card = read_card(folder)
+    plan = make_plan(card, Request(layers, schema, given_entities, thresholds, wishes))
+    if "syntax" in plan.layers and output_format in FOLDER_FORMATS:
+        raise click.UsageError(f"{output_format} cannot hold the syntax layer; use --format jsonl")
     job = Job(folder, plan, settle_device(device), dtype, output_format)
     inputs = inputs or (STDIN,)
     records = read(inputs, ["syntax", "entities"] if given_entities else ["syntax"])
+    records = watch_scripts(records, card)
     with (
         open_writer(output_format, output, inputs, force) as writer,
         closing(annotate(records, job, jobs or cpu_count())) as results,

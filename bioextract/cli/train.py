@@ -73,7 +73,7 @@ def train(recipe: str, data: Path, output: Path, device: str, checkpoint_every: 
     """
     from bioextract.allocator import keep_freed_memory
     from bioextract.card import find_recipe
-    from bioextract.training.recipe import load_recipe
+    from bioextract.training.recipe_checks import load_recipe
 
     plan = load_recipe(find_recipe(recipe))  # a mistake in it is reported before torch loads
 

@@ -25,6 +25,12 @@ def has_fast_bf16(device: torch.device) -> bool:
     return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
 
 
+def mixed_precision(encoder: Encoder, device: torch.device) -> torch.autocast:
+    """For training: a transformer's products are in bf16, where that is fast."""
+    in_bf16 = isinstance(encoder, Transformer) and has_fast_bf16(device)
+    return torch.autocast(device.type, torch.bfloat16, in_bf16)
+
+
 def _has_int8(device: torch.device) -> bool:
     has_avx2 = bool(torch.cpu.get_capabilities().get("avx2"))
     return device.type == "cpu" and has_avx2 and torch.backends.mkldnn.is_available()

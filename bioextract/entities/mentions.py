@@ -41,6 +41,11 @@ def scored_mentions(scores: SpanScores, labels: Sequence[str], batch: int) -> li
     return mentions
 
 
+def likely_nodes(scores: SpanScores, labels: Sequence[str], batch: int) -> list[list[Node]]:
+    found = scored_mentions(scores, labels, batch)
+    return [[m.node for m in mentions if m.probability >= LIKELY] for mentions in found]
+
+
 def cross(a: Node, b: Node) -> bool:
     return a.first < b.first < a.stop < b.stop or b.first < a.first < b.stop < a.stop
 

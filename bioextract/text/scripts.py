@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache
 
 SAMPLE = 2000  # characters of each text
-FEWEST_LETTERS = 20  # a shorter text may be a formula or a name
+FEWEST_LETTERS = 8  # a shorter text may be a formula or a name
 SMALLEST_SHARE = 0.2  # of a model's training texts, for a script to be one of its own
 
 

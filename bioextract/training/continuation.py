@@ -13,7 +13,7 @@ from bioextract.network import Network
 Rows = Sequence[Hashable]  # the label of each row of a weight
 
 
-def continued_model(old: Model, inventory: Inventory, frozen: bool) -> Model:
+def continued_model(old: Model, inventory: Inventory, frozen: bool, entity_head: str) -> Model:
     """The model with this run's labels. Only the parts whose labels differ start afresh.
 
     What a run does not train would fall out of step with an encoder that learns, and is left
@@ -22,19 +22,26 @@ def continued_model(old: Model, inventory: Inventory, frozen: bool) -> Model:
     before = old.card.inventory
     if inventory.arcs and old.separate_parser:
         raise BioextractError("the model's parser is separate and does not learn: give no treebank")
-    if not inventory.arcs:  # the readers need forests, even if no treebank is trained on
+    if frozen and old.network.baseline:
+        raise BioextractError("a model with a baseline's entity head takes no other layers")
+    has_readers = bool(inventory.relations or inventory.events)
+    if has_readers and not inventory.arcs:  # they need forests, even if no treebank is trained on
         inventory = replace(inventory, tags=before.tags, arcs=before.arcs)
-    card = Card(old.card.encoder, inventory, {}, corpora=old.card.corpora)
+    card = Card(old.card.encoder, inventory, {}, corpora=old.card.corpora, scripts=old.card.scripts)
     if frozen:  # one reader serves all the relation schemas, so those are all trained or all kept
         relations = inventory.relations or before.relations
         events = before.events | inventory.events
         card = with_labels(old.card, replace(before, relations=relations, events=events))
-    card = replace(card, architecture=old.card.architecture)
+    parser = old.separate_parser if card.inventory.arcs else None
+    shape = replace(old.card.architecture, entity_head=entity_head, separate_parser=bool(parser))
+    card = replace(card, architecture=shape)
 
     network = Network(old.network.encoder, card.inventory, card.architecture)
     relabelled = [row for row in _labelled_rows(before, card.inventory) if row[1] != row[2]]
     changed = (*_changed_parts(before, card.inventory), *(key for key, _, _ in relabelled))
     weights, earlier = network.state_dict(), old.network.state_dict()
+    if not old.network.baseline:  # MRC's classifiers start from the span classifier
+        earlier |= {f"baseline.{key}": t for key, t in earlier.items() if key.startswith("spans.")}
     for key, tensor in earlier.items():
         if key in weights and weights[key].shape == tensor.shape and not key.startswith(changed):
             weights[key] = tensor
@@ -48,7 +55,7 @@ def continued_model(old: Model, inventory: Inventory, frozen: bool) -> Model:
         network.relations.requires_grad_(bool(inventory.relations))
         for schema in inventory.events:
             network.events[schema].requires_grad_(True)
-    return Model(card, old.tokenizer, network, old.separate_parser)
+    return Model(card, old.tokenizer, network, parser)
 
 
 def with_labels(card: Card, inventory: Inventory) -> Card:
@@ -71,9 +78,8 @@ def _changed_parts(before: Inventory, after: Inventory) -> Iterator[str]:
         yield "parser.tagger."
     if before.arcs != after.arcs:
         yield from ("parser.label_", "grn.upward.", "grn.downward.")
-    for schema, labels in after.entities.items():
-        if before.entities.get(schema) != labels:
-            yield f"spans.types.{schema}."
+    if before.entities != after.entities:
+        yield "baseline.tags."
     for schema, relations in after.relations.items():
         if schema in before.relations and before.relations[schema].types != relations.types:
             yield f"relations.types.{schema}."
@@ -88,6 +94,8 @@ def _labelled_rows(before: Inventory, after: Inventory) -> Iterator[tuple[str, R
 
 
 def _rows(inventory: Inventory) -> Iterator[tuple[str, Rows]]:
+    for (schema, types), part in product(inventory.entities.items(), ("weight", "bias")):
+        yield f"spans.types.{schema}.{part}", types
     readers = {"relations": inventory.related_types}
     for schema, labels in inventory.events.items():
         readers[f"events.{schema}"] = labels.entity_types + labels.anchor_kinds

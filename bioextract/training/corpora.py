@@ -53,7 +53,7 @@ def _ids(path: Path) -> set[str]:
     return {document.id for document in read_strictly([path], ())}
 
 
-def _paper(document: Document) -> str:
+def paper_of(document: Document) -> str:
     """A corpus numbers the documents from one paper after a #, or names their language."""
     return re.sub(r"(?<=\d)_[a-z]{2}$", "", document.id.partition("#")[0])
 
@@ -71,7 +71,7 @@ def load_corpora(recipe: Recipe, data: Path) -> list[LoadedCorpus]:
 
     def bar(documents: list[Document], layers: list[str]) -> None:
         for document in documents:
-            barred[_paper(document)].update(layers)
+            barred[paper_of(document)].update(layers)
 
     splits = [_train_and_dev(corpus, data) for corpus in recipe.corpus]
     for corpus, (_, dev) in zip(recipe.corpus, splits, strict=True):
@@ -81,7 +81,7 @@ def load_corpora(recipe: Recipe, data: Path) -> list[LoadedCorpus]:
 
     loaded = []
     for corpus, (train, dev) in zip(recipe.corpus, splits, strict=True):
-        allowed = [(d, frozenset(corpus.layers) - barred[_paper(d)]) for d in train]
+        allowed = [(d, frozenset(corpus.layers) - barred[paper_of(d)]) for d in train]
         kept = [(document, layers) for document, layers in allowed if layers]
         if not kept:
             raise BioextractError(f"the corpus {corpus.name} has no document left to train on")
@@ -96,7 +96,7 @@ def _train_and_dev(corpus: Corpus, data: Path) -> tuple[list[Document], list[Doc
         return [_relabel(document, corpus) for document in read_split(split, data)]
 
     def in_dev(document: Document) -> bool:
-        return zlib.crc32(_paper(document).encode()) % 1000 < 1000 * corpus.dev_share
+        return zlib.crc32(paper_of(document).encode()) % 1000 < 1000 * corpus.dev_share
 
     train = labelled(corpus.train)
     if corpus.dev:
@@ -108,9 +108,11 @@ def _relabel(document: Document, corpus: Corpus) -> Document:
     """The document in its schema's labels, less those in `without` and what refers to them."""
     if corpus.schema:
         document = in_schema(document, corpus.schema)
-    if not corpus.without:
+    if not (corpus.without or corpus.types):
         return document
     gone = {e.id for e in document.entities or () if e.type in corpus.without}
+    if corpus.types:
+        gone |= {e.id for e in document.entities or () if e.given and e.type not in corpus.types}
     for event in inner_first(document.events or ()):
         if event.type in corpus.without or any(arg.ref in gone for arg in event.args):
             gone.add(event.id)

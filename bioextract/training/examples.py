@@ -35,6 +35,7 @@ class Example:
     mentions: dict[str, list[tuple[Node, str]]] = field(default_factory=dict)
     relations: dict[str, RelationTarget] = field(default_factory=dict)
     events: dict[str, GoldEvents] = field(default_factory=dict)
+    query: int | None = None  # for MRC: the type that is asked for
 
     def absorb(self, other: "Example") -> None:
         """Add another corpus's targets for the same tokens. A treebank brings its words along."""

@@ -9,7 +9,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from bioextract.encoders.pieces import Batch, Pieces, batches_by_length, length_mask
 from bioextract.encoders.states import States
-from bioextract.entities.mentions import LIKELY, Node, scored_mentions
+from bioextract.entities.mentions import Node, likely_nodes
 from bioextract.model import Model
 from bioextract.pipeline import BATCH_PIECES
 from bioextract.relations.reader import Context
@@ -80,10 +80,7 @@ def _guesses(model: Model, batch: Batch, states: States) -> dict[str, list[list[
     views = spans.view(states.tokens)
     is_token = length_mask(batch.token_counts, views.shape[1])
     return {
-        schema: [
-            [mention.node for mention in mentions if mention.probability >= LIKELY]
-            for mentions in scored_mentions(spans(views, is_token, schema), labels, len(views))
-        ]
+        schema: likely_nodes(spans(views, is_token, schema), labels, len(views))
         for schema, labels in inventory.entities.items()
         if schema in inventory.relations or schema in inventory.events
     }

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import torch
 
 from bioextract.encoders.pieces import Batch, batches_by_length
-from bioextract.encoders.precision import has_fast_bf16
+from bioextract.encoders.precision import mixed_precision
 from bioextract.encoders.transformer import Transformer
 from bioextract.model import Model
 from bioextract.network import Network
@@ -19,6 +19,7 @@ from bioextract.training.event_losses import RollOuts
 from bioextract.training.examples import Example
 from bioextract.training.inputs import Inputs, cached_context, given_forest
 from bioextract.training.losses import layer_losses
+from bioextract.training.mention_baselines import baseline_loss
 from bioextract.training.reader_losses import Guesses, reader_losses
 from bioextract.training.recipe import Recipe, Schedule
 
@@ -65,9 +66,9 @@ class Learner:
         self.inventory, self.events = model.card.inventory, recipe.events
         self.schedule, self.steps, self.device = schedule, steps, device
         self.network = model.network.to(device)
-        self.is_pretrained = isinstance(self.network.encoder, Transformer)
+        is_pretrained = isinstance(self.network.encoder, Transformer)
         named = [(n, p) for n, p in self.network.named_parameters() if p.requires_grad]
-        slow = {name for name, _ in named if self.is_pretrained and _is_in_body(name)}
+        slow = {name for name, _ in named if is_pretrained and _is_in_body(name)}
         groups = [
             {
                 "params": [p for name, p in named if (name in slow) == pretrained],
@@ -102,6 +103,8 @@ class Learner:
 
     def _losses(self, step: Step, network: Network) -> dict[str, torch.Tensor]:
         batch = Batch.of([item.pieces for item in step.inputs], self.device)
+        if network.baseline is not None:
+            return {"entities": baseline_loss(network, batch, step.examples)}
         roll_outs = self._roll_outs(step)
         if cached := [item.cached for item in step.inputs if item.cached]:
             guesses: Guesses = defaultdict(list)
@@ -111,8 +114,7 @@ class Learner:
             tokens = torch.nn.functional.dropout(context.tokens, self.schedule.state_dropout)
             context = context._replace(tokens=tokens)
             return reader_losses(network, context, step.examples, guesses, roll_outs)
-        in_bf16 = self.is_pretrained and has_fast_bf16(self.device)
-        with torch.autocast(self.device.type, torch.bfloat16, in_bf16):
+        with mixed_precision(network.encoder, self.device):
             states = network.encoder(batch)
         forest = given_forest(step.inputs, self.device)
         return layer_losses(

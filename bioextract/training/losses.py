@@ -8,15 +8,16 @@ from torch import Tensor
 
 from bioextract.encoders.pieces import Batch, length_mask
 from bioextract.encoders.states import States, select
-from bioextract.entities.mentions import LIKELY, scored_mentions
+from bioextract.entities.mentions import likely_nodes
 from bioextract.inventory import Inventory
 from bioextract.network import Network
 from bioextract.syntax.biaffine import BiaffineParser, Parse
 from bioextract.syntax.forest import Forest, grow
-from bioextract.training.criteria import binary, categorical, summed
+from bioextract.training.criteria import categorical, summed
 from bioextract.training.event_losses import RollOuts
 from bioextract.training.examples import Example, TreeTarget
 from bioextract.training.reader_losses import Guesses, reader_losses
+from bioextract.training.span_loss import span_loss
 
 
 def layer_losses(
@@ -78,19 +79,14 @@ def _entities(
         rows = [row for row, example in enumerate(examples) if schema in example.mentions]
         if not rows:
             continue
-        gold = {
-            (index, node.first, node.stop - 1, label)
+        gold = [
+            (index, node.first, node.stop - 1, labels.index(label))
             for index, row in enumerate(rows)
             for node, label in examples[row].mentions[schema]
-        }
-        edges = torch.zeros(len(rows), views.shape[1], 2, dtype=torch.bool)
-        for index, first, last, _ in gold:
-            edges[index, first, 0] = edges[index, last, 1] = True
-        edges, visible = edges.to(views.device), is_token[rows]
-        scores = network.spans(views[rows], visible, schema, edges)
-        is_gold = [[(*span, label) in gold for label in labels] for span in scores.spans.tolist()]
-        losses.append(binary(scores.boundaries[visible], edges[visible]) / 2)
-        losses.append(binary(scores.logits, torch.tensor(is_gold).view_as(scores.logits)))
-        for row, mentions in zip(rows, scored_mentions(scores, labels, len(rows)), strict=True):
-            guesses[schema, row] = [m.node for m in mentions if m.probability >= LIKELY]
+        ]
+        loss, scores = span_loss(network.spans, views[rows], is_token[rows], schema, gold)
+        losses.append(loss)
+        if schema in inventory.relations or schema in inventory.events:
+            likely = likely_nodes(scores, labels, len(rows))
+            guesses |= {(schema, row): nodes for row, nodes in zip(rows, likely, strict=True)}
     return losses, guesses

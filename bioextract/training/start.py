@@ -6,11 +6,12 @@ from pathlib import Path
 
 from bioextract.architecture import Architecture, ForestChoice
 from bioextract.card import Card, find_model
+from bioextract.encoders.transformer import Transformer
 from bioextract.errors import BioextractError
 from bioextract.inventory import Inventory
 from bioextract.model import Model, load_model
 from bioextract.network import Network
-from bioextract.schemas import merged_type
+from bioextract.schemas import SCHEMAS, merged_type
 from bioextract.text.scripts import common_scripts
 from bioextract.training.continuation import continued_model
 from bioextract.training.corpora import LoadedCorpus
@@ -30,9 +31,8 @@ def initial_model(
     if not (inventory.arcs or inventory.schemas):
         raise BioextractError("the corpora hold no annotation of the layers that the recipe names")
     if recipe.encoder.model:
-        model = continued_model(
-            earlier_model(recipe.encoder.model), inventory, recipe.encoder.frozen
-        )
+        old = earlier_model(recipe.encoder.model)
+        model = continued_model(old, inventory, recipe.encoder.frozen, recipe.entities.head)
     else:
         if parser:
             if parser.network.parser is None:
@@ -45,6 +45,10 @@ def initial_model(
         inherited = parser.card.corpora if parser else []
         card = Card(asdict(config), inventory, {}, corpora=inherited, architecture=shape)
         model = Model(card, tokenizer, Network(encoder, inventory, shape), parser)
+    if depth := recipe.encoder.frozen_layers:
+        if not isinstance(model.network.encoder, Transformer):
+            raise BioextractError("encoder.frozen_layers is for a transformer")
+        model.network.encoder.freeze_below(depth)
     return replace(model, card=described(model.card, recipe, corpora))
 
 
@@ -58,9 +62,8 @@ def earlier_model(name: str) -> Model:
 def _architecture(recipe: Recipe, separate_parser: bool) -> Architecture:
     forest, relations = recipe.forest, recipe.relations
     choice = ForestChoice(forest.kind, forest.gamma, forest.k, forest.weighted)
-    return Architecture(
-        choice, separate_parser, relations.head, relations.entity_loss, relations.cues
-    )
+    shape = Architecture(choice, separate_parser, relations.head, relations.entity_loss)
+    return replace(shape, cues=relations.cues, entity_head=recipe.entities.head)
 
 
 def described(card: Card, recipe: Recipe, corpora: list[LoadedCorpus]) -> Card:
@@ -76,11 +79,7 @@ def described(card: Card, recipe: Recipe, corpora: list[LoadedCorpus]) -> Card:
             "citation": corpus.citation,
             "documents": max(earlier["documents"], loaded.documents),
         }
-    default = card.default | recipe.default
-    for schema in () if recipe.default else filter(None, (c.schema for c in recipe.corpus)):
-        for layer, labels in card.inventory.labels(schema).items():
-            for key in map(merged_type, labels) if layer == "entities" else [layer]:
-                default.setdefault(key, schema)
+    default = card.default | recipe.default if recipe.default else _default(card, recipe)
     scripts = common_scripts(d.text for loaded in corpora for d, _ in loaded.train)
     return replace(
         card,
@@ -89,3 +88,18 @@ def described(card: Card, recipe: Recipe, corpora: list[LoadedCorpus]) -> Card:
         corpora=list(sources.values()),
         scripts=list(dict.fromkeys(card.scripts + scripts)),
     )
+
+
+def _default(card: Card, recipe: Recipe) -> dict[str, str]:
+    """The first corpus that has a type or a layer speaks for it.
+
+    A lone schema of mentions keeps its own labels, unless they are a built-in one's.
+    """
+    default, entities = dict(card.default), card.inventory.entities
+    for schema in filter(None, (corpus.schema for corpus in recipe.corpus)):
+        is_mapped = schema in SCHEMAS and SCHEMAS[schema].entities
+        for layer, labels in card.inventory.labels(schema).items():
+            is_merged = layer == "entities" and (is_mapped or len(entities) > 1)
+            for key in map(merged_type, labels) if is_merged else [layer]:
+                default.setdefault(key, schema)
+    return default

@@ -29,7 +29,9 @@ from bioextract.training.examples import Example, build_examples
 from bioextract.training.inputs import prepare_inputs
 from bioextract.training.labels import inventory_of
 from bioextract.training.loop import Learner, Step, plan_epochs
-from bioextract.training.recipe import Recipe, load_recipe
+from bioextract.training.mention_baselines import with_questions
+from bioextract.training.recipe import Recipe
+from bioextract.training.recipe_checks import load_recipe
 from bioextract.training.start import initial_model
 from bioextract.training.vocabulary import DomainEmbedding
 
@@ -62,6 +64,8 @@ def train(
         torch.manual_seed(recipe.training.seed)
         inventory = inventory_of(examples)
         model = initial_model(recipe, corpora, inventory, parser, data, work, progress.say)
+        if recipe.entities.head == "mrc":
+            model, examples = with_questions(model, examples, recipe.entities)
         _fit(model, recipe, corpora, examples, work, device, progress, checkpoint_seconds)
 
     progress.say("Calibrating on dev")
@@ -116,7 +120,11 @@ def _fit(
 ) -> None:
     schedule = recipe.training
     inputs = prepare_inputs(model, examples, recipe.encoder.frozen, device)
-    lengths = [len(item.pieces.ids) for item in inputs]
+    queries = model.query_lengths
+    lengths = [
+        len(item.pieces.ids) + (0 if example.query is None else queries[example.query] - 1)
+        for example, item in zip(examples, inputs, strict=True)
+    ]
     epochs = plan_epochs([example.rate for example in examples], lengths, schedule)
     steps, size = sum(map(len, epochs)), sum(lengths)
     learner = Learner(model, recipe, steps, device)
@@ -136,9 +144,8 @@ def _fit(
         done += len(batches)
         with closing(learner.learn(planned)) as taken:
             for step, losses in taken:
-                progress.step(
-                    step.number, steps, sum(len(item.pieces.ids) for item in step.inputs), losses
-                )
+                batch = batches[step.number - done - 1]  # counted from the epoch's end
+                progress.step(step.number, steps, sum(lengths[i] for i in batch), losses)
                 if time.monotonic() - saved >= checkpoint_seconds or step.number == done:
                     with learner.updating:
                         save_checkpoint(work, model.network, learner.optimizer, step.number, size)

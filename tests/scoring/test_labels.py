@@ -3,7 +3,6 @@ from dataclasses import replace
 import pytest
 
 from bioextract.document import Document, Entity, Relation
-from bioextract.schemas import SCHEMAS
 from bioextract.scoring.report import score
 
 
@@ -46,7 +45,6 @@ def test_a_wrong_type_is_no_cause_for_a_hint():
     assert not score(*extra, types={"Chemical"}).warnings
 
 
-@pytest.mark.skipif("nerel-bio" not in SCHEMAS, reason="nerel-bio is not a built-in schema")
 def test_nerel_bio_keeps_its_labels_and_scores_entities_alone():
     [gold] = side("DISO GENE")
     gold = replace(gold, relations=(Relation("R1", "AFFECTS", "T0", "T1"),), events=())

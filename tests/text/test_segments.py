@@ -53,6 +53,10 @@ def test_tokens_are_ordered_and_spell_the_plain_text(text):
         ["Leptin in fibrosis [see comments]", "Leptin, like [3H] Thymidine, was taken up."],
         ["Cells released NO.", "Nitrite rose."],
         ["1. Rats were fed.", "2. They grew."],
+        ["Давление было 140 мм рт. ст. и выше.", "Оно снизилось до 120 мм рт. ст.", "Это норма."],
+        ["Лечили по методу А. Петрова в НИИ им. Н.Н. Бурденко.", "Цель.", "Оценить 2 млн. доз."],
+        ["Умерли 5 чел. из 40, т.е. меньше, чем в 2010 г.", "Уровень рН вырос.", "мРНК не нашли."],
+        ["Назначали «Альфа».", "Опухоль достигла 3 см.", "Больных оперировали."],
     ],
 )
 def test_sentences(expected):
@@ -101,3 +105,19 @@ def test_given_words_are_kept():
     words = ((0, 3), (3, 6), (7, 10))
     (part,) = segment(Document("1", "cannot <i>", syntax=Syntax(words))).segments
     assert (part.words, part.token_word) == (list(words), [0, 1, 2])
+
+
+def test_russian_words_and_tokens():
+    text = "Препарат «Альфа» снизил мРНК ИЛ-6, но не вес."
+    [part] = split(text).segments
+    words, tokens = ("|".join(text[a:b] for a, b in spans) for spans in (part.words, part.tokens))
+    assert words == "Препарат|«|Альфа|»|снизил|мРНК|ИЛ-6|,|но|не|вес|."
+    assert tokens == "Препарат|«|Альфа|»|снизил|м|РНК|ИЛ|-|6|,|но|не|вес|."
+
+
+def test_a_russian_stop_that_lost_its_space_ends_a_sentence():
+    assert sentences("Боль прошла.Выводы. Метод прост.") == [
+        "Боль прошла.",
+        "Выводы.",
+        "Метод прост.",
+    ]

@@ -13,7 +13,7 @@ from bioextract.formats.reading import read_strictly
 from bioextract.model import load_model
 from bioextract.pipeline import Pipeline
 from bioextract.plan import Request, make_plan
-from bioextract.training.recipe import load_recipe
+from bioextract.training.recipe_checks import load_recipe
 from bioextract.training.trainer import train
 from bioextract.training.vectors import read_vectors
 from tests import toy

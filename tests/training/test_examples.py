@@ -11,7 +11,8 @@ from bioextract.training.calibration import best_point, platt_scaling
 from bioextract.training.corpora import LoadedCorpus, load_corpora
 from bioextract.training.examples import build_examples
 from bioextract.training.loop import plan_epochs
-from bioextract.training.recipe import Corpus, Schedule, Split, load_recipe
+from bioextract.training.recipe import Corpus, Schedule, Split
+from bioextract.training.recipe_checks import load_recipe
 from tests import toy
 
 

@@ -65,8 +65,8 @@ def test_a_model_is_fine_tuned_in_two_lanes_with_a_label_of_its_own(toy_model, t
     result = bioextract("run", "--model", tuned, stdin=lines({"text": "ABC binds DEF ."}))
     (record,) = records(result.stdout)
     assert [(e["type"], e["text"]) for e in record["entities"]] == [("Verb", "binds")]
-    before, after = (load_file(m / LAYERS) for m in (toy_model, tuned))
-    assert before["parser.root"].equal(after["parser.root"])
+    refusal = bioextract("run", "--model", tuned, "--layers", "syntax", status=2).stderr
+    assert "the model has no syntax layer; it offers entities" in refusal
 
 
 def test_a_frozen_model_learns_a_new_pair_and_its_denial_and_keeps_its_events(toy_model, tmp_path):
@@ -111,6 +111,8 @@ def test_a_frozen_model_learns_a_new_pair_and_its_denial_and_keeps_its_events(to
         ('train = "drugs.jsonl"', "", "corpus[0].train is missing"),
         ("[training]", "[events]\nbeta = 0.5\n[training]", "need an events.roll_out_share"),
         ("[training]", '[events]\npolicy = "linear"\n[training]', "one schema, on a frozen model"),
+        ("[training]", '[entities]\nhead = "mrc"\n[training]', "the entities of one schema"),
+        ("[training]", "[entities]\ncomponents = 2\n[training]", 'need entities.head = "mrc"'),
         ('"drugs.jsonl"', '"absent.jsonl"', "absent.jsonl does not exist"),
     ],
 )
