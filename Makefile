@@ -7,7 +7,7 @@ TORCH = 2.13.0
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test man accuracy speed forests events
+.PHONY: demo test man accuracy speed entities forests events
 
 demo: $(VENV)/.run
 	@$(BIN)/bioextract run examples/abstracts.jsonl
@@ -26,6 +26,9 @@ accuracy: $(VENV)/.benchmarks
 
 speed: $(VENV)/.benchmarks
 	$(BIN)/python -m benchmarks.speed --data $(DATA)
+
+entities: $(VENV)/.benchmarks
+	$(BIN)/python -m benchmarks.entities --data $(DATA) --work $(WORK)
 
 forests: $(VENV)/.benchmarks
 	$(BIN)/python -m benchmarks.forests --data $(DATA) --work $(WORK)

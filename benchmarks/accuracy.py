@@ -25,7 +25,7 @@ class Task:
     gold: str | Split
     schema: str | None
     layers: tuple[str, ...]
-    has_own_mentions: bool = True
+    has_own_mentions: bool = True  # for PGR, only the pair of each row is labelled
 
 
 TASKS = (
@@ -49,6 +49,9 @@ TASKS = (
         "genia",
         ("entities",),
     ),
+    Task("BC5CDR test", "corpora/bc5cdr/CDR_TestSet.PubTator.txt", "bc5cdr", ("entities",)),
+    Task("BioRED test", "corpora/biored/Test.PubTator", "biored", ("entities",)),
+    Task("AnatEM test", "corpora/anatem/test", "anatem", ("entities",)),
 )
 
 

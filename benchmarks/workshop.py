@@ -17,7 +17,7 @@ from benchmarks.harness import bioextract, data_option
 from bioextract.batch.workers import ONE_THREAD
 from bioextract.card import CONFIG, find_recipe, read_card
 from bioextract.training.new_encoder import unlabelled_texts
-from bioextract.training.recipe import load_recipe
+from bioextract.training.recipe_checks import load_recipe
 from bioextract.training.vectors import learn_vectors
 
 

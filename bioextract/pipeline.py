@@ -86,15 +86,15 @@ class Pipeline:
         """The segments of all documents are batched by length, and regrouped by document."""
         findings = [[Findings(mentions) for mentions in item.given] for item in prepared]
         flat = [
-            (found[index], pieces)
+            (found[index], item.split.segments[index], pieces)
             for item, found in zip(prepared, findings, strict=True)
             for index, pieces in item.pieces.items()
         ]
-        lengths = [len(pieces[0].ids) for _, pieces in flat]
+        lengths = [len(pieces[0].ids) for *_, pieces in flat]
         for members in batches_by_length(lengths, BATCH_PIECES[self.device.type]):
-            rows, pieces = zip(*(flat[index] for index in members), strict=True)
+            rows, parts, pieces = zip(*(flat[index] for index in members), strict=True)
             batches = [Batch.of(column, self.device) for column in zip(*pieces, strict=True)]
-            self.predictor.fill(batches[0], batches[-1], list(rows))
+            self.predictor.fill(batches[0], batches[-1], parts, list(rows))
         return findings
 
     def decode(self, prepared: Prepared, findings: list[Findings]) -> Document:

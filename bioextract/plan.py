@@ -25,7 +25,7 @@ class Plan:
     layers: frozenset[str]
     schema: str | None
     given_entities: bool
-    # For each schema that finds mentions, in order of precedence: its label -> the written one.
+    # For each schema that finds mentions: its label -> the written one.
     entities: dict[str, dict[str, str]]
     relations: str | None  # the schema, if the layer is on
     events: str | None
@@ -35,6 +35,7 @@ class Plan:
     span_threshold: float  # for sites and the like, which by default only their events decide on
     forest: ForestChoice
     cues: bool
+    flat: frozenset[str]  # the merged types whose source never nests one in another
     merged: bool  # whether the mentions are those of the merged inventory
 
 
@@ -85,6 +86,12 @@ def make_plan(card: Card, request: Request) -> Plan:
         request.thresholds.get("entities", 0.0),
         _forest(card, request.forest),
         card.architecture.cues,
+        flat=frozenset(
+            merged_type(label)
+            for source, labels in entities.items()
+            if source in SCHEMAS and not SCHEMAS[source].nests
+            for label in labels
+        ),
         merged=schema is None and "entities" not in card.default,
     )
 

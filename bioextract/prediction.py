@@ -1,5 +1,6 @@
 """One batch of segments through a model's networks, for the layers that a plan asks for."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import torch
@@ -18,6 +19,7 @@ from bioextract.entities.mentions import (
     scored_mentions,
     select_mentions,
 )
+from bioextract.entities.merging import merge
 from bioextract.events.policy import predict_graphs
 from bioextract.model import Model
 from bioextract.plan import Plan
@@ -26,6 +28,7 @@ from bioextract.relations.cues import AFFIRMATIVE
 from bioextract.relations.reader import Context
 from bioextract.syntax.biaffine import Parse
 from bioextract.syntax.forest import Forest, grow, k_best_eisner
+from bioextract.text.segments import Segment
 
 
 class Predictor:
@@ -37,16 +40,17 @@ class Predictor:
         self.needs_trees = "syntax" in plan.layers or plan.events != self.neural_events
         self.affirmatives = _affirmatives(model.tokenizer).to(device)
 
-    def fill(self, batch: Batch, parser_batch: Batch, rows: list[Findings]) -> None:
+    def fill(
+        self, batch: Batch, parser_batch: Batch, parts: Sequence[Segment], rows: list[Findings]
+    ) -> None:
         """`parser_batch` is the same batch in the pieces of a separate parser, if there is one."""
         plan, network = self.plan, self.network
         if network.baseline:  # such a model has no other layer
-            for row, found in zip(rows, network.baseline.find(network.encoder, batch), strict=True):
-                row.mentions = self._select(row, [found])
+            self._fill_mentions([network.baseline.find(network.encoder, batch)], parts, rows)
             return
         states = network.encoder(batch)
         if plan.entities:
-            self._fill_mentions(batch, states, rows)
+            self._fill_mentions(self._scored_mentions(batch, states), parts, rows)
         if plan.layers == {"entities"}:
             return
         parse, forest = self._parse(parser_batch, states, rows)
@@ -82,23 +86,31 @@ class Predictor:
             for row, links in zip(rows, self._links(context, rows), strict=True):
                 row.affirmed = links
 
-    def _fill_mentions(self, batch: Batch, states: States, rows: list[Findings]) -> None:
-        spans = self.network.spans
+    def _scored_mentions(self, batch: Batch, states: States) -> list[list[list[Mention]]]:
+        """By schema, and then by row."""
+        spans, labels = self.network.spans, self.inventory.entities
         views = spans.view(states.tokens)
         is_token = length_mask(batch.token_counts, views.shape[1])
-        by_schema = [
-            scored_mentions(spans(views, is_token, name), self.inventory.entities[name], len(rows))
-            for name in self.plan.entities
+        return [
+            scored_mentions(spans(views, is_token, schema), labels[schema], len(views))
+            for schema in self.plan.entities
         ]
-        for row, *found in zip(rows, *by_schema, strict=True):
-            row.mentions = self._select(row, found)
 
-    def _select(self, row: Findings, by_schema: list[list[Mention]]) -> list[Mention]:
-        relabelled = [
-            [m._replace(label=written[m.label]) for m in found if m.label in written]
-            for found, written in zip(by_schema, self.plan.entities.values(), strict=True)
-        ]
-        return select_mentions(relabelled, merged=self.plan.merged)
+    def _fill_mentions(
+        self, scored: list[list[list[Mention]]], parts: Sequence[Segment], rows: list[Findings]
+    ) -> None:
+        plan = self.plan
+        for index, (part, row) in enumerate(zip(parts, rows, strict=True)):
+            mentions = [
+                mention._replace(label=written[mention.label])
+                for found, written in zip(scored, plan.entities.values(), strict=True)
+                for mention in found[index]
+                if mention.label in written
+            ]
+            if plan.merged:
+                row.mentions = merge(mentions, part, plan.flat)
+            else:
+                row.mentions = select_mentions(mentions, plan.flat)
 
     def _parse(
         self, batch: Batch, states: States, rows: list[Findings]

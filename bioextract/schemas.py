@@ -79,6 +79,7 @@ class Schema:
     relations: Mapping[str, str] = field(default_factory=dict)  # any label -> the corpus's
     # Labels that the schema merges, while other corpora keep them apart: label -> merged type.
     finer: Mapping[str, str] = field(default_factory=dict)
+    nests: bool = False  # whether a mention may lie inside one of its own type
 
     def entity_label(self, label: str) -> str | None:
         if not self.entities:
@@ -102,7 +103,8 @@ SCHEMAS = {
             "RNA": "RNA",
             "CellType": "cell_type",
             "CellLine": "cell_line",
-        }
+        },
+        nests=True,
     ),
     "biored": Schema(
         {
@@ -115,7 +117,7 @@ SCHEMAS = {
         }
     ),
     "bc5cdr": Schema({"Chemical": "Chemical", "Disease": "Disease"}),
-    "nerel-bio": Schema({}),
+    "nerel-bio": Schema({}, nests=True),
     # AnatEM counts cancers as anatomy. They are kept apart, since the merged inventory does not.
     "anatem": Schema(
         {"Anatomy": "Anatomy", "Cancer": "Cancer"}, finer=dict.fromkeys(_ANATEM_TYPES, "Anatomy")

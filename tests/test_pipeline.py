@@ -125,19 +125,39 @@ def test_a_denied_or_hedged_relation_is_flagged(model, text, claim):
     assert found == {"Chemical:Imatinib", "Gene:ABL1", f"{claim}(Chemical:Imatinib, Gene:ABL1)"}
 
 
-def test_pgr_relates_given_entities_and_takes_the_models_own_once_it_finds_diseases(model):
+def test_pgr_relates_given_entities_or_borrows_the_models_genes_and_diseases(model):
     entities = (Entity("g", "Gene", 13, 18), Entity("d", "Disease", 25, 33))
     source = Document("1", "Mutations in SCN1A cause epilepsy.", entities=entities)
-    (document,) = annotate(model, [source], schema="pgr", given_entities=True)
-    assert ("Association(Gene:SCN1A, Phenotype:epilepsy)", 13, 25) in claims(document)
+    for given_entities in (True, False):
+        (document,) = annotate(model, [source], schema="pgr", given_entities=given_entities)
+        assert ("Association(Gene:SCN1A, Phenotype:epilepsy)", 13, 25) in claims(document)
+    without_diseases = replace(model.card, default={"Gene": "drugprot"})
     with pytest.raises(UsageError, match="without --given-entities"):
-        make_plan(model.card, Request(schema="pgr"))
+        make_plan(without_diseases, Request(schema="pgr"))
 
-    card = model.card
-    inventory = replace(card.inventory, entities=card.inventory.entities | {"x": ["Disease"]})
-    later = replace(card, inventory=inventory, default=card.default | {"Disease": "x"})
-    sources = make_plan(later, Request(schema="pgr")).entities
-    assert sources == {"drugprot": {"GENE": "Gene"}, "x": {"Disease": "Phenotype"}}
+
+def test_the_default_finds_the_whole_merged_inventory(model):
+    text = (
+        "The BRAF V600E mutation is common in melanoma. Cisplatin damaged the kidney in rats. "
+        "HeLa cells lack CD4 mRNA. The IL-2 promoter is active in T cells."
+    )
+    assert {
+        *("Gene:BRAF", "Variant:V600E", "Disease:melanoma", "Chemical:Cisplatin", "Species:rats"),
+        *("Anatomy:kidney", "CellLine:HeLa", "RNA:CD4 mRNA", "CellType:T cells"),
+        *("Gene:IL-2", "DNA:IL-2 promoter"),
+    } <= said(model, text)
+
+
+@pytest.mark.parametrize(
+    ("schema", "expected"),
+    [
+        ("bc5cdr", {"Chemical:Cisplatin", "Disease:renal failure"}),
+        ("biored", {"ChemicalEntity:Cisplatin", "DiseaseOrPhenotypicFeature:renal failure"}),
+        ("nerel-bio", {"CHEM:Cisplatin", "DISO:renal failure", "ANATOMY:renal"}),
+    ],
+)
+def test_a_schema_of_mentions_answers_in_its_own_labels(model, schema, expected):
+    assert expected <= said(model, "Cisplatin can cause renal failure.", schema=schema)
 
 
 def test_the_chosen_forest_is_written_and_read(model):

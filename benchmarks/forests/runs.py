@@ -2,7 +2,7 @@
 
 from benchmarks.workshop import PARSER, Run
 from bioextract.card import find_recipe
-from bioextract.training.recipe import load_recipe
+from bioextract.training.recipe_checks import load_recipe
 
 TREEBANK = "corpora/genia-treebank"
 VARIANTS = {

@@ -1,6 +1,6 @@
 """From scored spans to a consistent set of nested mentions."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from bioextract.entities.spans import SpanScores
@@ -50,26 +50,30 @@ def cross(a: Node, b: Node) -> bool:
     return a.first < b.first < a.stop < b.stop or b.first < a.first < b.stop < a.stop
 
 
-def without_crossing(ranked: Iterable[Mention], one_type_per_span: bool) -> list[Mention]:
-    """Keep each mention, best first, unless it crosses one already kept. In reading order."""
+def is_within(inner: Node, outer: Node) -> bool:
+    return outer.first <= inner.first and inner.stop <= outer.stop
+
+
+def consistent(
+    ranked: Iterable[Mention], flat: Collection[str], clash: Callable[[Node, Node], bool] = cross
+) -> list[Mention]:
+    """Keep each mention, best first, unless it is at odds with one already kept. In reading order.
+
+    Two are at odds if they cross, if they clash, or if they nest and have the same flat type.
+    """
+
+    def are_at_odds(a: Node, b: Node) -> bool:
+        if a.stop <= b.first or b.stop <= a.first:
+            return False
+        return cross(a, b) or (a.kind == b.kind and a.kind in flat) or clash(a, b)
+
     kept: list[Mention] = []
     for mention in ranked:
-        node = mention.node
-        if not any(
-            cross(node, other.node) or (one_type_per_span and node[:2] == other.node[:2])
-            for other in kept
-        ):
+        if not any(are_at_odds(mention.node, other.node) for other in kept):
             kept.append(mention)
     return sorted(kept, key=lambda m: (m.node.first, -m.node.stop, m.label))
 
 
-def select_mentions(by_schema: Sequence[Sequence[Mention]], merged: bool) -> list[Mention]:
-    """Schemas are in order of precedence, which decides between two likely mentions."""
-    ranked = sorted(
-        ((rank, mention) for rank, mentions in enumerate(by_schema) for mention in mentions),
-        key=lambda item: (
-            item[0] if item[1].probability >= LIKELY else len(by_schema),
-            -item[1].probability,
-        ),
-    )
-    return without_crossing((mention for _, mention in ranked), one_type_per_span=merged)
+def select_mentions(mentions: Iterable[Mention], flat: Collection[str] = ()) -> list[Mention]:
+    """In one schema's labels, where a span may have several types."""
+    return consistent(sorted(mentions, key=lambda mention: -mention.probability), flat)

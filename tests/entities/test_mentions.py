@@ -20,16 +20,16 @@ def cross(a, b):
 @given(st.lists(st.tuples(st.integers(0, 6), st.integers(1, 4), st.floats(0.05, 1)), max_size=8))
 def test_mentions_nest_and_only_one_that_crosses_a_better_one_is_dropped(spans):
     found = [mention(first, first + size, "Gene", p) for first, size, p in spans]
-    kept = select_mentions([found], merged=False)
+    kept = select_mentions(found)
     assert not any(cross(a, b) for a, b in combinations(kept, 2))
     for dropped in set(found) - set(kept):
         assert any(cross(dropped, m) and m.probability >= dropped.probability for m in kept)
 
 
-def test_the_merged_inventory_writes_a_span_once_under_the_first_schema_that_is_sure():
-    genes = [mention(0, 1, "Gene", 0.6), mention(3, 4, "Gene", 0.2)]
-    regions = [mention(0, 1, "DNA", 0.9), mention(0, 2, "DNA", 0.9), mention(3, 4, "DNA", 0.7)]
-    assert select_mentions([genes, regions], merged=True) == [regions[1], genes[0], regions[2]]
+def test_a_span_keeps_several_types_and_a_flat_type_keeps_its_likelier_boundaries():
+    found = [mention(0, 2, "Gene", 0.6), mention(0, 2, "Protein", 0.5), mention(1, 2, "Gene", 0.9)]
+    assert select_mentions(found) == found
+    assert select_mentions(found, flat={"Gene"}) == found[1:]
 
 
 def test_span_means_are_means():

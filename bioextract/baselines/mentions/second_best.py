@@ -29,7 +29,7 @@ class SecondBestPaths(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         """[rows * types, tokens, tags]"""
         scores: Tensor = self.tags(nn.functional.gelu(self.hidden(tokens)))
-        return scores.unflatten(-1, (len(self.labels), -1)).transpose(1, 2).flatten(0, 1)
+        return scores.view(*tokens.shape[:2], len(self.labels), -1).transpose(1, 2).flatten(0, 1)
 
     def loss(
         self, tokens: Tensor, counts: Tensor, gold: Sequence[Sequence[tuple[Node, str]]]
@@ -74,7 +74,7 @@ def marginals(emissions: Tensor, found: Sequence[tuple[Region, Span]]) -> list[f
     after = [(chain, (span[1], stop), False) for (chain, (_, stop), _), span in found]
     own = _path_scores(emissions, [((chain, span, False), [span]) for (chain, *_), span in found])
     left, right, total = _log_partition(emissions, [*before, *after, *regions]).view(3, -1)
-    return (left + own + right - total).exp().clamp(max=1).tolist()
+    return torch.exp(left + own + right - total).clamp(max=1).tolist()
 
 
 def _log_likelihood(emissions: Tensor, levels: Sequence[tuple[Region, list[Span]]]) -> Tensor:
