@@ -28,6 +28,11 @@ class Calibration:
         logit = self.slope * log_odds(probability) + self.intercept
         return round(1 / (1 + math.exp(-logit)), 4)
 
+    @property
+    def least_probability(self) -> float:
+        """The probability whose score is the threshold."""
+        return (1 + math.tanh((log_odds(self.threshold) - self.intercept) / self.slope / 2)) / 2
+
 
 def log_odds(probability: float) -> float:
     clipped = min(max(probability, 1e-6), 1 - 1e-6)

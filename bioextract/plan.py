@@ -35,6 +35,7 @@ class Plan:
     span_threshold: float  # for sites and the like, which by default only their events decide on
     forest: ForestChoice
     cues: bool
+    sure: dict[str, float]  # by written label: the probability that the default threshold asks for
     flat: frozenset[str]  # the merged types whose source never nests one in another
     merged: bool  # whether the mentions are those of the merged inventory
 
@@ -63,12 +64,16 @@ def make_plan(card: Card, request: Request) -> Plan:
         hint += " without --given-entities" * (not has_mentions and bool(inventory.schemas))
         raise UsageError(f"{owner} has no {missing[0]} layer; it offers {hint}")
 
+    def stored(layer: str, source: str | None, given: bool) -> Calibration:
+        return card.calibration.get(calibration_key(layer, source or "", given), Calibration())
+
     def scale(layer: str, source: str | None, given: bool) -> Calibration:
-        found = card.calibration.get(calibration_key(layer, source or "", given), Calibration())
+        found = stored(layer, source, given)
         threshold = request.thresholds.get(layer, found.threshold)
         return Calibration(found.slope, found.intercept, threshold)
 
     predicts_mentions = layers != {"syntax"} and not request.given_entities
+    sources = {label: source for source, labels in entities.items() for label in labels.values()}
     return Plan(
         layers,
         schema,
@@ -76,21 +81,17 @@ def make_plan(card: Card, request: Request) -> Plan:
         entities if predicts_mentions else {},
         relations if "relations" in layers else None,
         events if "events" in layers else None,
-        {
-            written: scale("entities", source, given=False)
-            for source, labels in entities.items()
-            for written in labels.values()
-        },
+        {label: scale("entities", source, False) for label, source in sources.items()},
         scale("relations", relations, request.given_entities),
         scale("events", events, request.given_entities),
         request.thresholds.get("entities", 0.0),
         _forest(card, request.forest),
         card.architecture.cues,
+        sure={k: stored("entities", v, False).least_probability for k, v in sources.items()},
         flat=frozenset(
             merged_type(label)
-            for source, labels in entities.items()
+            for label, source in sources.items()
             if source in SCHEMAS and not SCHEMAS[source].nests
-            for label in labels
         ),
         merged=schema is None and "entities" not in card.default,
     )

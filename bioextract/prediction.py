@@ -108,7 +108,8 @@ class Predictor:
                 if mention.label in written
             ]
             if plan.merged:
-                row.mentions = merge(mentions, part, plan.flat)
+                genes = {m.node[:2] for found in scored for m in found[index] if _may_be_gene(m)}
+                row.mentions = merge(mentions, part, plan.sure, plan.flat, genes)
             else:
                 row.mentions = select_mentions(mentions, plan.flat)
 
@@ -137,6 +138,10 @@ class Predictor:
         labels = self.inventory.arcs
         for row, head, dependent, label, p in zip(*(c.tolist() for c in arcs), strict=True):
             rows[row].append(Arc(head, dependent, labels[label], p))
+
+
+def _may_be_gene(mention: Mention) -> bool:
+    return mention.node.kind == "Gene" and mention.probability >= CANDIDATE
 
 
 def _nodes(rows: list[Findings]) -> tuple[list[list[Node]], list[list[Node]]]:

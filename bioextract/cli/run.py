@@ -107,6 +107,7 @@ def run(
 
     from bioextract.batch.annotation import Job, annotate, settle_device
     from bioextract.card import find_model, read_card
+    from bioextract.cli.offered_types import offered_types
     from bioextract.cli.script_warnings import watch_scripts
     from bioextract.formats.reading import read
     from bioextract.formats.records import STDIN
@@ -130,7 +131,7 @@ def run(
     records = read(inputs, ["syntax", "entities"] if given_entities else ["syntax"])
     records = watch_scripts(records, card)
     with (
-        open_writer(output_format, output, inputs, force) as writer,
+        open_writer(output_format, output, inputs, force, offered_types(card, plan)) as writer,
         closing(annotate(records, job, jobs or cpu_count())) as results,
     ):
         totals = deliver(results, writer)

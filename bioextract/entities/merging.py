@@ -1,54 +1,72 @@
 """The merged inventory: several schemas' mentions as one set, with each thing named once."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from bioextract.entities.mentions import LIKELY, Mention, Node, consistent, is_within
+from bioextract.document import Span
+from bioextract.entities.mentions import Mention, Node, consistent, is_within
 from bioextract.text.segments import Segment
 from bioextract.text.stop_words import STOP_WORDS
 
-# Between two likely readings the lower tier wins, and within a tier the likelier. DrugProt calls
-# a variant a gene, GENIA calls a gene DNA, and AnatEM calls any cell anatomy.
-_TIERS = {
-    "Variant": 0,
-    **dict.fromkeys(("Gene", "Chemical", "Disease", "Species", "CellLine"), 1),
-    **dict.fromkeys(("DNA", "RNA", "CellType"), 2),
-    "Anatomy": 3,
+# Each type, and those that it displaces as the name of one thing: DrugProt calls a variant a gene,
+# GENIA calls a gene DNA, and AnatEM calls a cell or a lesion anatomy.
+_DISPLACES = {
+    "Variant": ("Gene", "DNA"),
+    "Gene": ("DNA", "RNA"),
+    "CellLine": ("CellType", "Anatomy"),
+    "CellType": ("Anatomy",),
+    "Disease": ("Anatomy",),
+    **dict.fromkeys(("Chemical", "Species", "DNA", "RNA", "Anatomy"), ()),
 }
-_OTHER_TYPES, _UNLIKELY = 1, 4
-_REGION = re.compile(r"\W((?:promoter|enhancer|[cm]?[DR]NA|transcript)s?(?: regions?)?)$")
+_CELL_TYPES = {"CellLine", "CellType", "Anatomy"}
+_REGION = re.compile(r"\W(?:promoter|enhancer|[cm]?[DR]NA|transcript)s?(?: regions?)?$")
 _CELLS = re.compile(r"\W+cell(s|\W+lines?)?", re.IGNORECASE)
+_NUMBERED_NAME = re.compile(r"\d{1,2}-\d-\d")  # the 14-3-3 proteins
 _BRACKETS = {")": "(", "]": "[", "}": "{"}
 
 
-def merge(mentions: Iterable[Mention], part: Segment, flat: Collection[str]) -> list[Mention]:
-    """`flat`: the types whose schema never puts one inside another."""
-    found = [m for m in mentions if m.node.kind not in _TIERS or can_be_name(part, m.node)]
-    regions = {m.node[:2] for m in found if m.node.kind in ("DNA", "RNA") and _is_likely(m)}
-    found = [_gene_of(m, part) if m.node[:2] in regions else m for m in found]
+def merge(
+    mentions: Iterable[Mention],
+    part: Segment,
+    sure: Mapping[str, float],
+    flat: Collection[str],
+    genes: Collection[Span],
+) -> list[Mention]:
+    """Only a mention that reaches its type's probability in `sure` displaces a likelier one.
 
-    def rank(mention: Mention) -> tuple[int, float]:
-        tier = _TIERS.get(mention.node.kind, _OTHER_TYPES) if _is_likely(mention) else _UNLIKELY
-        return tier, -mention.probability
+    `flat` has the types whose schema never puts one inside another, and `genes` the spans that any
+    schema could take for a gene, whether or not it speaks for genes.
+    """
+
+    def is_sure(mention: Mention) -> bool:
+        return mention.probability >= sure[mention.label]
 
     def name_one_thing(a: Node, b: Node) -> bool:
         return a[:2] == b[:2] or _same_cells(a, b, part) or _same_cells(b, a, part)
 
-    return consistent(sorted(found, key=rank), flat, name_one_thing)
+    def is_displaced(mention: Mention) -> bool:
+        return any(
+            mention.node.kind in _DISPLACES.get(other.node.kind, ())
+            and name_one_thing(mention.node, other.node)
+            for other in winners
+        )
+
+    named = [m for m in mentions if m.node.kind not in _DISPLACES or _can_be_name(part, m.node)]
+    regions = {m.node[:2] for m in named if m.node.kind in ("DNA", "RNA") and is_sure(m)}
+    found = list(_without_regions(named, regions, genes, part))
+    winners = list(filter(is_sure, found))
+    found.sort(key=lambda m: (not is_sure(m), is_displaced(m), -m.probability))
+    return consistent(found, flat, name_one_thing)
 
 
-def _is_likely(mention: Mention) -> bool:
-    return mention.probability >= LIKELY
-
-
-def can_be_name(part: Segment, node: Node) -> bool:
+def _can_be_name(part: Segment, node: Node) -> bool:
     """Not a bare number, a function word, or a stretch with half a pair of brackets."""
     text = part.plain(node.first, node.stop)
-    # NO is nitric oxide, and As is arsenic unless it opens the sentence.
-    is_symbol = len(text) > 1 and (text.isupper() or (node.first > 0 and not text.islower()))
-    if text.lower() in STOP_WORDS and not is_symbol:
-        return False
-    return any(character.isalpha() for character in text) and _is_balanced(text)
+    if text.lower() in STOP_WORDS:  # NO is nitric oxide, and As is arsenic unless it opens a clause
+        opens = node.first == 0 or part.plain(node.first - 1, node.first) in ':.)]"'
+        return len(text) > 1 and (text.isupper() or not (text.islower() or opens))
+    is_word = any(character.isalpha() for character in text) or _NUMBERED_NAME.fullmatch(text)
+    return bool(is_word) and _is_balanced(text)
 
 
 def _is_balanced(text: str) -> bool:
@@ -61,21 +79,27 @@ def _is_balanced(text: str) -> bool:
     return not opened
 
 
-def _gene_of(mention: Mention, part: Segment) -> Mention:
-    """DrugProt's gene "IL-2 promoter" becomes "IL-2", and leaves the whole to GENIA's DNA."""
-    node = mention.node
-    if node.kind != "Gene" or not (region := _REGION.search(part.plain(node.first, node.stop))):
-        return mention
-    end = part.plain_tokens[node.first][0] + region.start()
-    stop = sum(token_end <= end for _, token_end in part.plain_tokens)
-    gene = node._replace(stop=stop)
-    return mention._replace(node=gene) if stop > node.first and can_be_name(part, gene) else mention
+def _without_regions(
+    mentions: list[Mention], regions: Collection[Span], genes: Collection[Span], part: Segment
+) -> Iterator[Mention]:
+    """DrugProt's gene "IL-2 promoter" is left to GENIA's DNA, and becomes "IL-2" inside it."""
+    for mention in mentions:
+        node = mention.node
+        is_contested = node.kind == "Gene" and node[:2] in regions
+        if not (is_contested and (word := _REGION.search(part.plain(node.first, node.stop)))):
+            yield mention
+            continue
+        end = part.plain_tokens[node.first][0] + word.start()
+        gene = node._replace(stop=sum(stop <= end for _, stop in part.plain_tokens))
+        if gene[:2] in genes and _can_be_name(part, gene):  # and is not "viral"
+            yield mention._replace(node=gene)
 
 
 def _same_cells(inner: Node, outer: Node, part: Segment) -> bool:
     """As "HeLa" and "HeLa cells" are, or "astrocytes" and "reactive astrocytes"."""
-    kinds = {inner.kind, outer.kind}
-    if len(kinds & {"CellLine", "CellType", "Anatomy"}) < 2 or not is_within(inner, outer):
+    if len({inner.kind, outer.kind} & _CELL_TYPES) < 2 or not is_within(inner, outer):
         return False
+    if any(part.plain(token, token + 1) in STOP_WORDS for token in range(outer.first, inner.first)):
+        return False  # "cells from blood"
     rest = part.text[part.plain_tokens[inner.stop - 1][1] : part.plain_tokens[outer.stop - 1][1]]
     return not rest or (inner.kind == "CellLine" and bool(_CELLS.fullmatch(rest)))

@@ -4,7 +4,7 @@ import os
 import re
 import sys
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import count
@@ -87,10 +87,10 @@ class _LineWriter:
 
 
 class _FolderWriter:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, declared: Iterable[brat_config.Declaration]) -> None:
         self.folder = folder
         self.used: set[str] = set()  # without case, as some file systems compare names
-        self.declarations: set[brat_config.Declaration] = set()
+        self.declarations = set(declared)
 
     def write(self, document: Rendered) -> str | None:
         if not document.files:
@@ -110,8 +110,13 @@ class _FolderWriter:
 
 @contextmanager
 def open_writer(
-    output_format: str, output: Path | None, inputs: Sequence[Path], force: bool
+    output_format: str,
+    output: Path | None,
+    inputs: Sequence[Path],
+    force: bool,
+    declared: Iterable[brat_config.Declaration] = (),
 ) -> Iterator[Writer]:
+    """`declared` goes into brat's annotation.conf, beside what the documents hold."""
     if output is None or output == STDIN:
         if output_format in FOLDER_FORMATS:
             raise UsageError(f"--format {output_format} writes files; name their folder with -o")
@@ -121,7 +126,7 @@ def open_writer(
     if output_format in FOLDER_FORMATS:
         _check_folder(output, output_format, force)
         output.mkdir(parents=True, exist_ok=True)
-        writer = _FolderWriter(output)
+        writer = _FolderWriter(output, declared)
         try:
             yield writer
         finally:  # what an interrupted run wrote opens in brat too

@@ -11,6 +11,7 @@ from torch import nn
 
 from bioextract.errors import BioextractError
 from bioextract.training.recipe import Recipe
+from bioextract.training.toml_tables import build
 
 FORMAT = 1
 _STATE = "checkpoint.safetensors"
@@ -20,12 +21,13 @@ _RUN = "run.json"
 def claim_work_folder(output: Path, recipe: Recipe) -> Path:
     """The folder MODEL.work, which must be new or belong to a run of the same recipe."""
     work = output.resolve().with_name(output.resolve().name + ".work")
-    ours = json.loads(json.dumps({"format": FORMAT, "recipe": _learning_part(recipe)}))
     if (work / _RUN).exists():
         theirs = json.loads((work / _RUN).read_text("utf-8"))
         if theirs["format"] > FORMAT:
             raise BioextractError(f"{work} is in format {theirs['format']}; upgrade bioextract")
-        if theirs["recipe"] != ours["recipe"]:
+        # A key that is newer than the run had its default there.
+        begun = build(Recipe, _without_nulls(theirs["recipe"]), "")
+        if _learning_part(begun) != _learning_part(recipe):
             raise BioextractError(
                 f"{work} holds a run of a different recipe; delete it to start again, "
                 "or choose another output"
@@ -34,8 +36,15 @@ def claim_work_folder(output: Path, recipe: Recipe) -> Path:
         raise BioextractError(f"{output} exists already; delete it, or choose another output")
     else:
         work.mkdir(parents=True, exist_ok=True)
-        (work / _RUN).write_text(json.dumps(ours), "utf-8")
+        run = {"format": FORMAT, "recipe": _learning_part(recipe)}
+        (work / _RUN).write_text(json.dumps(run), "utf-8")
     return work
+
+
+def _without_nulls(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value
 
 
 def _learning_part(recipe: Recipe) -> dict[str, object]:

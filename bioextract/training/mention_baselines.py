@@ -13,6 +13,7 @@ from bioextract.encoders.transformer import Transformer
 from bioextract.errors import BioextractError
 from bioextract.model import Model
 from bioextract.network import Network
+from bioextract.text.scripts import common_scripts
 from bioextract.text.segments import MOST_TOKENS
 from bioextract.training.examples import Example
 from bioextract.training.recipe import EntitiesRecipe
@@ -30,7 +31,8 @@ def with_questions(
     if not isinstance(model.network.encoder, Transformer):
         raise BioextractError("MRC needs a transformer")
     [schema] = card.inventory.entities
-    language = "ru" if card.scripts[:1] == ["Cyrillic"] else "en"
+    scripts = common_scripts(example.segment.text for example in examples)
+    language = "ru" if scripts[:1] == ["Cyrillic"] else "en"
     queries, questions = {}, []
     for index, label in enumerate(reader.labels):
         sentences = []

@@ -1,5 +1,6 @@
 """The shipped Russian model, and what `run` says about a text in the wrong script."""
 
+from bioextract.formats.brat_config import find_types
 from tests.shell import bioextract, lines, records
 
 RUSSIAN = {"id": "r", "text": "Обследовано 40 больных раком желудка. Все получали цисплатин."}
@@ -34,3 +35,9 @@ def test_a_foreign_script_is_named_once_and_counted():
 def test_a_layer_that_ru_lacks_is_an_error():
     result = bioextract("run", "--model", "ru", "--layers", "entities,events", status=2)
     assert "the model has no events layer; it offers entities" in result.stderr
+
+
+def test_brat_offers_the_curator_the_types_that_were_not_found(tmp_path):
+    bioextract("run", "--model", "ru", "--format", "brat", "-o", tmp_path, stdin=lines(RUSSIAN))
+    assert "\tDISO " in (tmp_path / "r.ann").read_text("utf-8")
+    assert len(find_types(tmp_path).entities) == 40

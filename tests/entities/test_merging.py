@@ -1,3 +1,4 @@
+from collections import defaultdict
 from itertools import combinations
 
 import pytest
@@ -9,8 +10,10 @@ from bioextract.entities.mentions import Mention, Node, cross
 from bioextract.entities.merging import merge
 from bioextract.text.segments import segment
 
+SURE = defaultdict(lambda: 0.5, Variant=0.55)
 
-def merged(text, *found, flat=("Gene", "Disease")):
+
+def merged(text, *found, genes=()):
     """Each mention is `Type:text`, or that and its probability."""
     [part] = segment(Document("1", text)).segments
     mentions = []
@@ -19,13 +22,16 @@ def merged(text, *found, flat=("Gene", "Disease")):
         kind, _, words = name.partition(":")
         tokens = part.cover((text.index(words), text.index(words) + len(words)))
         mentions.append(Mention(Node(*tokens, kind), kind, probability))
-    return [f"{m.label}:{part.plain(*m.node[:2])}" for m in merge(mentions, part, flat)]
+    kept = merge(mentions, part, SURE, ("Gene", "Disease"), genes)
+    return [f"{m.label}:{part.plain(*m.node[:2])}" for m in kept]
 
 
 @pytest.mark.parametrize(
     ("found", "kept"),
     [
         ([("Gene:X1", 0.9), ("Variant:X1", 0.6)], "Variant:X1"),
+        ([("Gene:X1", 0.9), ("Variant:X1", 0.52)], "Gene:X1"),
+        ([("Gene:X1", 0.51), ("CellType:X1", 0.99)], "CellType:X1"),
         ([("Gene:X1", 0.6), ("DNA:X1", 0.9)], "Gene:X1"),
         ([("Gene:X1", 0.3), ("DNA:X1", 0.6)], "DNA:X1"),
         ([("Chemical:X1", 0.6), ("Disease:X1", 0.9)], "Disease:X1"),
@@ -41,14 +47,17 @@ def test_a_span_has_one_type(found, kept):
 )
 def test_a_gene_gives_its_region_up_and_nests_in_it(region):
     words = region.partition(":")[2]
-    assert merged(f"The {words} rose.", f"Gene:{words}", region) == [region, "Gene:IL-2"]
-    assert merged(f"The {words} rose.", f"Gene:{words}") == [f"Gene:{words}"]
+    text, gene = f"The {words} rose.", f"Gene:{words}"
+    assert merged(text, gene, region, genes={(1, 4)}) == [region, "Gene:IL-2"]
+    assert merged(text, gene, region) == [region]
+    assert merged(text, gene, genes={(1, 4)}) == [gene]
 
 
 def test_the_same_cells_are_named_once_and_other_mentions_nest():
-    text = "HeLa cell lines, reactive astrocytes, liver cells and renal failure"
+    text = "HeLa cell lines, reactive astrocytes, liver cells, cells from blood and renal failure"
     found = ["CellType:HeLa cell lines", "CellLine:HeLa", "CellType:reactive astrocytes"]
     found += ["Anatomy:astrocytes", "CellType:liver cells", "Anatomy:liver"]
+    found += ["CellType:cells from blood", "Anatomy:blood"]
     found += ["Disease:renal failure", "Anatomy:renal", ("Disease:failure", 0.7)]
     dropped = ("CellType:HeLa cell lines", "Anatomy:astrocytes", ("Disease:failure", 0.7))
     assert merged(text, *found) == [name for name in found if name not in dropped]
@@ -60,6 +69,7 @@ def test_half_brackets_stop_words_and_numbers_give_way_to_names():
     found += ["Gene:the", "CellLine:12.5", "Gene:A) and"]
     assert merged(text, *found) == ["Chemical:NO", "Chemical:poly(A)"]
     assert merged("Rats ate As daily.", "Chemical:As") == ["Chemical:As"]
+    assert merged("Aim: The 14-3-3 dimer.", "Chemical:The", "Gene:14-3-3") == ["Gene:14-3-3"]
     assert merged(text, "NUMBER:12.5") == ["NUMBER:12.5"]
 
 
@@ -71,5 +81,5 @@ SPANS = st.tuples(st.integers(0, 6), st.integers(1, 3), st.sampled_from(KINDS), 
 def test_merged_mentions_never_cross_or_share_a_span(spans):
     [part] = segment(Document("1", "abc promoter of hela cells and xyz DNA region")).segments
     found = [Mention(Node(first, first + size, kind), kind, p) for first, size, kind, p in spans]
-    for a, b in combinations(merge(found, part, {"Gene"}), 2):
+    for a, b in combinations(merge(found, part, SURE, {"Gene"}, {(0, 1)}), 2):
         assert not cross(a.node, b.node) and a.node[:2] != b.node[:2]

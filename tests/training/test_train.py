@@ -41,6 +41,9 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_data, tmp_pa
             time.sleep(0.01)
         process.kill()
     assert not (tmp_path / "broken").exists()
+    begun = json.loads((state := tmp_path / "broken.work" / "run.json").read_text())
+    del begun["recipe"]["entities"]  # as if the run had begun before that table existed
+    state.write_text(json.dumps(begun))
     assert "Resuming after step" in bioextract(*arguments, tmp_path / "broken").stderr
     for name in (ENCODER, LAYERS):
         assert (tmp_path / "whole" / name).read_bytes() == (tmp_path / "broken" / name).read_bytes()
