@@ -14,9 +14,11 @@ from bioextract.document import (
     Entity,
     Event,
     Relation,
+    Span,
     Syntax,
 )
 from bioextract.entities.mentions import LIKELY, Mention, Node
+from bioextract.entities.names import types_by_name
 from bioextract.events.construction import construct
 from bioextract.events.graph import EventGraph
 from bioextract.events.writing import distinct, scored, span_entities, written_events
@@ -54,21 +56,29 @@ def assemble(
     events: list[Event] = []
     taken = {entity.id for entity in entities}
     entity_ids, relation_ids, event_ids = (_ids(prefix, taken) for prefix in "TRE")
+    types = _types_by_name(split, findings, plan)
     for part, found in zip(split.segments, findings, strict=True):
         ids: dict[Node, str] = {}
         probabilities: dict[Node, float] = {}
         for mention in sorted(found.mentions, key=lambda m: m.probability):
             probabilities[mention.node] = mention.probability
+        known: dict[Span, Node] = {}  # a merged mention is written once, though it be a site too
         for mention in found.mentions:
+            node, label = mention.node, mention.label
+            if (voted := types.get(part.plain(*node[:2]), label)) != label:
+                # The relations and events that were found for the outvoted type do not hold.
+                node, label = node._replace(kind=voted), voted
+            if plan.merged and mention.probability >= plan.sure.get(mention.label, LIKELY):
+                known[node[:2]] = node
             if mention.given_id is not None:
-                ids.setdefault(mention.node, mention.given_id)
+                ids.setdefault(node, mention.given_id)
                 continue
             scale = plan.entity_scales[mention.label]
             if (score := scale.score(mention.probability)) >= scale.threshold:
                 span = with_whole_tags(document.text, part.offsets(*mention.node[:2]))
-                entities.append(Entity(next(entity_ids), mention.label, *span, score))
+                entities.append(Entity(next(entity_ids), label, *span, score))
                 if mention.probability == probabilities[mention.node]:
-                    ids[mention.node] = entities[-1].id
+                    ids[node] = entities[-1].id
         kept = [link for link in found.links if link.head in ids and link.tail in ids]
         for claim in claims(kept, found.affirmed, part, found.tree if plan.cues else []):
             both = probabilities[claim.head] * probabilities[claim.tail]
@@ -79,8 +89,6 @@ def assemble(
                     Relation(next(relation_ids), claim.label, *ends, *claim.stance, score=score)
                 )
         if found.graph:
-            # The merged inventory writes one mention once: a site may be a DNA region.
-            known = {node[:2]: node for node in found.nodes(LIKELY)} if plan.merged else {}
             built = distinct(construct(found.graph, probabilities), found.graph)
             frames = scored(built, plan.event_scale)
             entities += span_entities(
@@ -99,6 +107,17 @@ def assemble(
         events=tuple(events) if plan.events else None,
         syntax=_syntax(split, findings) if "syntax" in plan.layers else None,
     )
+
+
+def _types_by_name(split: Segmentation, findings: list[Findings], plan: Plan) -> dict[str, str]:
+    if not (plan.merged and plan.entities):
+        return {}
+    named = (
+        (part.plain(*mention.node[:2]), mention)
+        for part, found in zip(split.segments, findings, strict=True)
+        for mention in found.mentions
+    )
+    return types_by_name(named, plan.sure)
 
 
 def _ids(prefix: str, taken: set[str]) -> Iterator[str]:

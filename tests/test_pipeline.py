@@ -8,15 +8,18 @@ import torch
 from hypothesis import given, settings
 
 from benchmarks.events.validity import standoff_faults
+from bioextract.assembly import Findings
 from bioextract.card import find_model
 from bioextract.document import LAYERS, ROOT, Document, Entity, find_fault
 from bioextract.encoders.precision import choose_dtype, lower_precision
+from bioextract.entities.mentions import Mention, Node
 from bioextract.errors import UsageError
 from bioextract.formats import standoff
 from bioextract.formats.reading import read_strictly
 from bioextract.model import load_model
 from bioextract.pipeline import Pipeline
 from bioextract.plan import Request, make_plan
+from bioextract.relations.classifier import Link
 from tests.shell import EXAMPLES
 from tests.shell import ROOT as CHECKOUT
 from tests.strategies import texts
@@ -138,14 +141,33 @@ def test_pgr_relates_given_entities_or_borrows_the_models_genes_and_diseases(mod
 
 def test_the_default_finds_the_whole_merged_inventory(model):
     text = (
-        "The BRAF V600E mutation is common in melanoma. Cisplatin damaged the kidney in rats. "
+        "The EGFR T790M mutation is rare in melanoma. Cisplatin damaged the kidney in rats. "
         "HeLa cells lack CD4 mRNA. The IL-2 promoter is active in T cells."
     )
     assert {
-        *("Gene:BRAF", "Variant:V600E", "Disease:melanoma", "Chemical:Cisplatin", "Species:rats"),
+        *("Gene:EGFR", "Variant:T790M", "Disease:melanoma", "Chemical:Cisplatin", "Species:rats"),
         *("Anatomy:kidney", "CellLine:HeLa", "RNA:CD4 mRNA", "CellType:T cells"),
         *("Gene:IL-2", "DNA:IL-2 promoter"),
     } <= said(model, text)
+
+
+def test_a_name_has_one_type_in_its_document_and_its_outvoted_relations_go(model):
+    source = Document("1", "Abc binds KIT. Abc rose. Abc fell.", entities=())
+    pipeline = Pipeline(model, make_plan(model.card, Request(frozenset(LAYERS[:2]))))
+    drug, gene, target = (
+        Mention(Node(first, first + 1, kind), kind, 0.99)
+        for first, kind in ((0, "Chemical"), (0, "Gene"), (2, "Gene"))
+    )
+    prepared = pipeline.prepare(source)
+    link = Link(drug.node, target.node, "INHIBITOR", 0.99, 0.0)
+
+    def written(*later):
+        findings = [Findings([drug, target], [link]), *(Findings([m]) for m in later)]
+        document = pipeline.decode(prepared, findings)
+        return [e.type for e in document.entities], len(document.relations)
+
+    assert written(drug, gene) == (["Chemical", "Gene", "Chemical", "Chemical"], 1)
+    assert written(gene, gene) == (["Gene"] * 4, 0)
 
 
 @pytest.mark.parametrize(

@@ -63,6 +63,7 @@ class SpanClassifier(nn.Module):
         parts = [start, end, start * end, span_means(as_part, rows, first, last + 1)]
         hidden = functional.gelu(self.hidden(torch.cat(parts, 1)) + self.lengths(last - first))
         # Training sees few doubtful boundaries, so their doubt is handed on, not relearned.
-        doubt = functional.logsigmoid(boundaries.detach())
+        # Its gradient must flow: without it, a new classifier can collapse its encoder.
+        doubt = functional.logsigmoid(boundaries)
         prior = doubt[rows, first, 0] + doubt[rows, last, 1]
         return SpanScores(boundaries, spans, self.types[schema](hidden) + prior[:, None])

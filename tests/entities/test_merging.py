@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from bioextract.document import Document
 from bioextract.entities.mentions import Mention, Node, cross
 from bioextract.entities.merging import merge
+from bioextract.entities.names import types_by_name
 from bioextract.text.segments import segment
 
 SURE = defaultdict(lambda: 0.5, Variant=0.55)
@@ -83,3 +84,11 @@ def test_merged_mentions_never_cross_or_share_a_span(spans):
     found = [Mention(Node(first, first + size, kind), kind, p) for first, size, kind, p in spans]
     for a, b in combinations(merge(found, part, SURE, {"Gene"}, {(0, 1)}), 2):
         assert not cross(a.node, b.node) and a.node[:2] != b.node[:2]
+
+
+def test_the_sure_mentions_of_a_name_vote_on_its_type():
+    votes = [("Tat", "Gene", 0.6), ("Tat", "Gene", 0.6), ("Tat", "Chemical", 0.9)]
+    votes += [("RA", "Disease", 0.6), ("RA", "Chemical", 0.4), ("RA", "Chemical", 0.4)]
+    votes += [("glia", "Anatomy", 0.9), ("glia", "CellType", 0.6), ("odd", "Gene", 0.1)]
+    named = [(name, Mention(Node(0, 1, kind), kind, p)) for name, kind, p in votes]
+    assert types_by_name(named, SURE) == {"Tat": "Gene", "RA": "Disease", "glia": "CellType"}
