@@ -50,13 +50,21 @@ def _against_the_tree(
     print_table(["model", "dev F1", *_COMPARED], with_dev)
 
 
-def forest_statistics(shop: Workshop) -> None:
-    """Arcs per word, oracle LAS and connected pairs"""
-    shop.train([PARSER])
+def _statistics(shop: Workshop, model: Path) -> None:
     golds = shop.data / TREEBANK / "dev.conllu", shop.data / CHEMPROT_DEV
-    for model in (shop.model(PARSER), find_model("en")):
-        headings = [model.name, "arcs per word", "oracle LAS", "pairs connected"]
-        print_table(headings, measures.table(model, *golds))
+    headings = [model.name, "arcs per word", "oracle LAS", "pairs connected"]
+    print_table(headings, measures.table(model, *golds))
+
+
+def forest_statistics(shop: Workshop) -> None:
+    """Arcs per word, oracle LAS and connected pairs, for genia-parser"""
+    shop.train([PARSER])
+    _statistics(shop, shop.model(PARSER))
+
+
+def en_statistics(shop: Workshop) -> None:
+    """The same, for en"""
+    _statistics(shop, find_model("en"))
 
 
 def chemprot(shop: Workshop) -> None:
@@ -154,6 +162,7 @@ def speed(shop: Workshop) -> None:
 
 TABLES: dict[str, Callable[[Workshop], None]] = {
     "statistics": forest_statistics,
+    "en-statistics": en_statistics,
     "chemprot": chemprot,
     "seeds": seeds,
     "density": density,
