@@ -33,6 +33,7 @@ ENGLISH = {
     "MRC, lexical": _mrc("lexical"),
     "second-best paths": Run("second-best", "second-best"),
     "spans": Run("spans", "nerel-bio-en"),
+    "spans, fine-tuned from `en`": Run("spans-tuned", "nerel-bio-en-tuned"),
 }
 RUSSIAN = {
     "second-best paths": Run("ru-second-best", "ru-second-best"),

@@ -78,7 +78,7 @@ def test_standoff_from_given_entities_is_scored_against_its_gold(toy_model, toy_
         (["--layers", "entity"], "there is no layer 'entity'"),
         (["--threshold", "events=2"], "not between 0 and 1"),
         (["--threshold", "nan"], "not between 0 and 1"),
-        (["--schema", "nope"], "it has chemprot, drugprot, ge, genia"),
+        (["--schema", "nope"], "it has anatem, bc5cdr, biored, chemprot"),
         (["--model", "nope"], "neither a shipped model"),
         (["--device", "cuda:99"], "there is no device cuda:99"),
         (["--format", "standoff"], "name their folder with -o"),

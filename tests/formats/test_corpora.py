@@ -1,4 +1,6 @@
 import gzip
+import json
+from collections import Counter
 
 import pytest
 
@@ -85,3 +87,23 @@ def test_an_unknown_format_is_an_error_not_an_empty_result(tmp_path, name, conte
 def test_the_published_counts_are_read(shared, path, documents, events):
     found = list(read_strictly([shared / "corpora" / path]))
     assert (len(found), sum(len(d.events or ()) for d in found)) == (documents, events)
+
+
+def test_the_genia_reader_gives_the_usual_five_type_mentions_within_one_percent(shared):
+    folder = shared / "corpora" / "genia-term"
+    documents = {d.id: d for d in read_strictly([folder / "GENIAcorpus3.02.xml"])}
+    for split, count in (("dev", 4714), ("test", 5119)):
+        lines = (folder / "reference" / f"{split}.jsonlines").read_text("utf-8").splitlines()
+        sentences = list(map(json.loads, lines))
+        theirs = Counter(
+            (s["doc_id"], m["entity_type"], "".join(m["text"].split()))
+            for s in sentences
+            for m in s["entity_mentions"]
+        )
+        ours = Counter(
+            (name, e.type, "".join(documents[name].text[e.start : e.end].split()))
+            for name in {s["doc_id"] for s in sentences}
+            for e in in_schema(documents[name], "genia").entities
+        )
+        assert theirs.total() == count
+        assert (ours - theirs).total() + (theirs - ours).total() < count / 100
