@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 Span = tuple[int, int]
 
-LAYERS = ("entities", "relations", "events", "syntax")
+LAYERS = ("entities", "relations", "events", "discourse", "syntax")
+EXPLICIT, IMPLICIT, ALTLEX, NOREL = DISCOURSE_KINDS = ("Explicit", "Implicit", "AltLex", "NoRel")
 ROOT = -1
 
 
@@ -96,6 +97,21 @@ class Event(Curated):
     score: float | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class DiscourseRelation(Curated):
+    """The connective and each argument are lists of parts, in order."""
+
+    id: str
+    kind: str  # one of DISCOURSE_KINDS
+    sense: str | None  # a type, or TYPE.SUBTYPE; NoRel has none
+    connective: tuple[Span, ...]  # of an Explicit relation, or an AltLex's expression
+    arg1: tuple[Span, ...]
+    arg2: tuple[Span, ...]
+    sense2: str | None = None
+    inserted: str | None = None  # the connective that an annotator supplied for an Implicit one
+    score: float | None = None
+
+
 class Arc(NamedTuple):
     head: int  # an index into the words, or ROOT
     dependent: int
@@ -128,6 +144,7 @@ class Document:
     deleted: bool = False
     bare: bool = False  # annotations without their text, which scoring borrows from the other side
     concept_relations: tuple[ConceptRelation, ...] | None = None  # part of the relations layer
+    discourse: tuple[DiscourseRelation, ...] | None = None
     warnings: tuple[str, ...] = field(default=(), compare=False)  # what the reader could not keep
 
 
@@ -140,7 +157,12 @@ def inner_first(events: tuple[Event, ...]) -> list[Event]:
 
 def find_fault(document: Document) -> str | None:
     """The first thing that makes the annotations inconsistent, in words, or None."""
-    return _offset_fault(document) or _reference_fault(document) or _syntax_fault(document.syntax)
+    return (
+        _offset_fault(document)
+        or _reference_fault(document)
+        or _discourse_fault(document.discourse or ())
+        or _syntax_fault(document.syntax)
+    )
 
 
 def _offset_fault(document: Document) -> str | None:
@@ -148,6 +170,8 @@ def _offset_fault(document: Document) -> str | None:
     for event in document.events or ():
         parts = (event.trigger[:2], *event.trigger.spans)
         spans += [(f"the trigger of {event.id}", part) for part in parts]
+    for link in document.discourse or ():
+        spans += [(link.id, part) for part in link.connective + link.arg1 + link.arg2]
     spans += [("a sentence", span) for span in document.sentences or ()]
     spans += [("a word", span) for span in (document.syntax.words if document.syntax else ())]
     for name, (start, end) in spans:
@@ -178,6 +202,22 @@ def _reference_fault(document: Document) -> str | None:
         inner_first(events)
     except CycleError as error:
         return f"the event {error.args[1][0]} is nested inside itself"
+    return None
+
+
+def _discourse_fault(relations: tuple[DiscourseRelation, ...]) -> str | None:
+    known: set[str] = set()
+    for relation in relations:
+        if relation.id in known:
+            return f"the id {relation.id} is used twice"
+        known.add(relation.id)
+        if relation.kind not in DISCOURSE_KINDS:
+            kinds = ", ".join(DISCOURSE_KINDS)
+            return f"{relation.id} is of the kind {relation.kind!r}; the kinds are {kinds}"
+        if not (relation.arg1 and relation.arg2):
+            return f"{relation.id} lacks an argument"
+        if relation.kind == EXPLICIT and not relation.connective:
+            return f"{relation.id} is Explicit, but has no connective"
     return None
 
 

@@ -53,6 +53,7 @@ def make_plan(card: Card, request: Request) -> Plan:
         "entities": has_mentions,
         "relations": has_mentions and relations in inventory.relations,
         "events": has_mentions and events in inventory.events,
+        "discourse": False,
         "syntax": bool(inventory.arcs),
     }
     offered = [layer for layer in LAYERS if available[layer]]

@@ -1,0 +1,1 @@
+"""Shallow discourse parsing, as the Biomedical Discourse Relation Bank defines it."""
