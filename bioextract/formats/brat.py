@@ -12,7 +12,14 @@ from bioextract.document import Document, Entity, Span
 from bioextract.errors import RecordError
 from bioextract.formats import brat_config
 from bioextract.formats.brat_config import Declaration, Types
-from bioextract.formats.records import Record, checked, decode, numbered_lines, read_text
+from bioextract.formats.records import (
+    Record,
+    checked,
+    decode,
+    numbered_lines,
+    places_before_windows,
+    read_text,
+)
 from bioextract.formats.standoff_lines import Annotations, Line, TextBound
 from bioextract.formats.standoff_writer import Dialect, render_lines
 
@@ -121,7 +128,7 @@ def _placed(spans: list[TextBound], text: str) -> list[TextBound]:
             _check(span, text)
     except RecordError as error:
         # Windows may have added a byte-order mark and carriage returns since the offsets were set.
-        kept = [match.start() for match in re.finditer(r"(?s)(?!\A\ufeff|\r\n).", text)]
+        kept = places_before_windows(text)
         try:
             spans = [
                 span._replace(parts=tuple((kept[a], kept[b - 1] + 1) for a, b in span.parts))

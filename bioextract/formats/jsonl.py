@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import count
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,7 +12,7 @@ from bioextract.document import (
     Arc,
     Argument,
     ConceptRelation,
-    Curated,
+    DiscourseRelation,
     Document,
     Entity,
     Event,
@@ -23,12 +24,12 @@ from bioextract.document import (
 )
 from bioextract.errors import RecordError
 from bioextract.formats.abstracts import abstract_from
+from bioextract.formats.jsonl_writer import FORMAT, Json, render
 from bioextract.formats.records import Record, checked, decode
 
-FORMAT = 1
+__all__ = ["FORMAT", "read", "render"]
 
 T = TypeVar("T")
-Json = dict[str, Any]
 
 
 def read(path: Path, lines: Iterable[tuple[int, bytes]], layers: Iterable[str]) -> Iterator[Record]:
@@ -69,6 +70,7 @@ def _with_annotations(document: Document, record: Json, layers: frozenset[str]) 
 
     entities, relations = items("entities", "entities"), items("relations", "relations")
     events, concepts = items("events", "events"), items("concept_relations", "relations")
+    discourse = items("discourse", "discourse")
     # Other tools use these two keys for lists of strings; only ours hold offsets.
     ours = "format" in record or "tree" in record
     sentences = record.get("sentences") if ours else None
@@ -88,6 +90,7 @@ def _with_annotations(document: Document, record: Json, layers: frozenset[str]) 
         meta=document.meta,
         deleted=document.deleted,
         concept_relations=None if concepts is None else tuple(map(_concept_relation, concepts)),
+        discourse=None if discourse is None else _discourse(discourse),
     )
 
 
@@ -186,6 +189,36 @@ def _event(item: Json) -> Event:
     )
 
 
+def _discourse(items: list[Json]) -> tuple[DiscourseRelation, ...]:
+    """`arg1_refs` and `arg2_refs` are not read: the writer derives them from the offsets."""
+
+    def label(item: Json, key: str) -> str | None:
+        return None if item.get(key) is None else _typed(item[key], str) or None
+
+    def parts(value: Any) -> tuple[Span, ...]:
+        if not all(type(part) is list for part in _typed(value, list)):
+            raise TypeError(f"expected a list of [start, end], found {value!r:.40}")
+        return tuple(map(_span, value))
+
+    taken = {_name(item["id"]) for item in items if item.get("id") is not None}
+    fresh = (f"D{number}" for number in count(1) if f"D{number}" not in taken)
+    return tuple(
+        DiscourseRelation(
+            next(fresh) if item.get("id") is None else _name(item["id"]),
+            _typed(item["kind"], str),
+            label(item, "sense"),
+            parts(item.get("connective") or []),
+            parts(item["arg1"]),
+            parts(item["arg2"]),
+            sense2=label(item, "sense2"),
+            inserted=label(item, "inserted"),
+            score=_score(item),
+            **_curated(item),
+        )
+        for item in items
+    )
+
+
 def _syntax(words: list[Any], record: Json) -> Syntax:
     def arcs(key: str) -> tuple[Arc, ...]:
         return tuple(
@@ -195,96 +228,3 @@ def _syntax(words: list[Any], record: Json) -> Syntax:
 
     tags = tuple(_typed(tag, str) for tag in record.get("tags", ()))
     return Syntax(tuple(map(_span, words)), tags, arcs("tree"), arcs("forest"))
-
-
-def render(document: Document) -> str:
-    """The document's line, with its newline."""
-    line = ujson.dumps(_record(document), ensure_ascii=False, escape_forward_slashes=False)
-    for separator in "\x85\u2028\u2029":  # legal in JSON, but line ends to many readers
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line + "\n"
-
-
-def _record(document: Document) -> Json:
-    if document.deleted:
-        return _present(format=FORMAT, id=document.id, deleted=True, meta=document.meta)
-    text = document.text
-    record = _present(
-        format=FORMAT,
-        id=document.id,
-        text=text,
-        sections=document.sections,
-        meta=document.meta,
-        sentences=document.sentences,
-    )
-    if document.entities is not None:
-        record["entities"] = [_entity_record(entity, text) for entity in document.entities]
-    if document.equivalences:
-        record["equivalences"] = document.equivalences
-    if document.relations is not None:
-        record["relations"] = [_relation_record(relation) for relation in document.relations]
-    if (concepts := document.concept_relations) is not None:
-        record["concept_relations"] = [_present(**claim._asdict()) for claim in concepts]
-    if document.events is not None:
-        record["events"] = [_event_record(event, text) for event in document.events]
-    if (syntax := document.syntax) is not None:
-        record.update(words=syntax.words, tags=syntax.tags, tree=syntax.tree, forest=syntax.forest)
-    return record
-
-
-def _present(**fields: Any) -> Json:
-    return {key: value for key, value in fields.items() if value is not None}
-
-
-def _curated_record(item: Curated) -> Json:
-    normalisations = [
-        _present(id=entry, name=name or None, type=None if kind == "Reference" else kind)
-        for entry, name, kind in item.normalisations
-    ]
-    return _present(
-        attributes=dict(item.attributes) or None,
-        normalisations=normalisations or None,
-        note=item.note or None,
-    )
-
-
-def _entity_record(entity: Entity, text: str) -> Json:
-    return _present(
-        id=entity.id,
-        type=entity.type,
-        start=entity.start,
-        end=entity.end,
-        text=text[entity.start : entity.end],
-        spans=entity.spans or None,
-        given=None if entity.given else False,
-        score=entity.score,
-        **_curated_record(entity),
-    )
-
-
-def _relation_record(relation: Relation) -> Json:
-    return _present(
-        id=relation.id,
-        type=relation.type,
-        head=relation.head,
-        tail=relation.tail,
-        roles=None if relation.roles == ("Arg1", "Arg2") else relation.roles,
-        negated=relation.negated,
-        speculated=relation.speculated,
-        score=relation.score,
-        **_curated_record(relation),
-    )
-
-
-def _event_record(event: Event, text: str) -> Json:
-    start, end, name, spans = event.trigger
-    return _present(
-        id=event.id,
-        type=event.type,
-        trigger=_present(start=start, end=end, text=text[start:end], spans=spans or None, id=name),
-        args=[{"role": role, "ref": ref} for role, ref in event.args],
-        negated=event.negated,
-        speculated=event.speculated,
-        score=event.score,
-        **_curated_record(event),
-    )

@@ -1,14 +1,17 @@
 """Choosing the reader for a file, a folder or stdin."""
 
+import os
 import re
 from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 from itertools import chain, islice
 from pathlib import Path
+from urllib.parse import unquote
 
 from bioextract.document import LAYERS, Document
 from bioextract.errors import BioextractError
 from bioextract.formats import (
+    biodrb,
     bionne,
     brat,
     brat_config,
@@ -34,21 +37,23 @@ from bioextract.formats.records import (
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 _JSONL = (".jsonl", ".ndjson", ".jsonlines")
 _IN_FOLDERS = (*_JSONL, ".conllu", ".xml")
-_BY_DOCUMENT = {*standoff.SUFFIXES, *brat.SUFFIXES}
+_ANNOTATIONS = (".a1", ".a2", ".ann", biodrb.SUFFIX)
+_BY_DOCUMENT = {*standoff.SUFFIXES, *brat.SUFFIXES, biodrb.SUFFIX}
 _BRAT_CONFIGS = (*brat_config.FILES, "tools.conf", "kb_shortcuts.conf")
 _READ_ME = re.compile(r"read_?me|licen[cs]e", re.IGNORECASE)
 _CONLLU_LINE = re.compile(rb"# ?(newdoc|sent_id|text|global)|1(-\d+)?(\t[^\t]*){9}$")
 _RELATION_LINE = re.compile(rb".*\tArg[12]:\S+\s*\tArg[12]:")
 _KNOWN = (
     "JSONL, standoff (.txt, .a1, .a2), brat (.txt, .ann), PubTator, CoNLL-U, GENIA term XML, "
-    "and the files of ChemProt, DrugProt, PGR, SemEval-2010 Task 8 and English NEREL-BIO"
+    "and the files of BioDRB, ChemProt, DrugProt, PGR, SemEval-2010 Task 8 and English NEREL-BIO"
 )
 
 
 class _Visit:
     """What one call of `read` has met, since `dir/*` names each file of a document or a corpus."""
 
-    def __init__(self) -> None:
+    def __init__(self, inputs: list[Path]) -> None:
+        self._inputs = cache(lambda: {Path(os.path.abspath(path)) for path in inputs})
         self.types = cache(brat_config.find_types)
         self._resolve = cache(Path.resolve)  # of folders, which are few
         self._seen: set[tuple[Path, str]] = set()
@@ -67,12 +72,17 @@ class _Visit:
     def is_left(self, txt: Path) -> bool:
         return self._resolve(txt.parent) in self._left
 
+    def reaches(self, path: Path) -> bool:
+        """Whether this file, given by its absolute path, is an input or lies in one."""
+        return path.exists() and not self._inputs().isdisjoint((path, *path.parents))
+
 
 def read(
     paths: Iterable[Path], layers: Collection[str] = LAYERS, allow_bare: bool = False
 ) -> Iterator[Record]:
     """Every record of the inputs, in order. Annotations outside `layers` may be left unread."""
-    paths, visit = list(paths), _Visit()
+    paths = list(paths)
+    visit = _Visit(paths)
     visit.leave_to(filter(None, map(bionne.entity_table, paths)))
     for path in paths:
         if path != STDIN and not path.exists():
@@ -115,6 +125,9 @@ def _read_folder(folder: Path, layers: Collection[str], visit: _Visit) -> Iterat
     wholes = corpora | {path for path in files if _suffix(path) in _IN_FOLDERS}
     beside_tables = {path.parent for path in chemprot_tables}
     beside_corpora = {path.parent for path in corpora}
+    beside_corpora |= {
+        p.parent for path in files for p in path.parents[:2] if p.name == biodrb.ANNOTATIONS
+    }
 
     def is_read_me(path: Path) -> bool:
         named = path.parent in beside_corpora and _READ_ME.match(path.name)
@@ -131,7 +144,7 @@ def _read_folder(folder: Path, layers: Collection[str], visit: _Visit) -> Iterat
 
 def _is_corpus_file(path: Path) -> bool:
     """Whether it is a file of PGR, SemEval or PubTator, which may have any name."""
-    if not path.is_file() or _suffix(path) in (*_IN_FOLDERS, ".a1", ".a2", ".ann"):
+    if not path.is_file() or _suffix(path) in (*_IN_FOLDERS, *_ANNOTATIONS):
         return False
     if _suffix(path) == ".pubtator":
         return True
@@ -149,13 +162,34 @@ def _is_corpus_file(path: Path) -> bool:
 
 def _read_document(path: Path, layers: Collection[str], visit: _Visit) -> Iterator[Record]:
     """The document that this text or file of annotations belongs to. As in brat, a .ann wins."""
-    txt = path.with_suffix(".txt")
-    if visit.is_left(txt) or not visit.is_first(txt):
+    txt, pipes = _text_and_pipes(path, visit)
+    if visit.is_left(txt or path) or not visit.is_first(txt or path):
         return
-    if path.with_suffix(".ann").exists():
-        yield brat.read(txt, layers, visit.types(path.parent))
+    record: Record
+    if txt is None:
+        record = Document(unquote(path.stem), "", bare=True)
+    elif txt.with_suffix(".ann").exists():
+        record = brat.read(txt, layers, visit.types(txt.parent))
     else:
-        yield standoff.read(txt, layers)
+        record = standoff.read(txt, layers)
+    if pipes and "discourse" in layers and isinstance(record, Document):
+        record = biodrb.annotate(record, pipes)
+    yield record
+
+
+def _text_and_pipes(path: Path, visit: _Visit) -> tuple[Path | None, Path | None]:
+    """The file of the document's text, which may be missing, and that of its BioDRB relations."""
+    if path.suffix in (".txt", biodrb.SUFFIX) and (raw := biodrb.text_of(path)):
+        return raw, path
+    txt, beside = path.with_suffix(".txt"), path.with_suffix(biodrb.SUFFIX)
+    if mirrored := biodrb.mirror(txt, biodrb.TEXTS, biodrb.ANNOTATIONS):
+        for pipes in filter(visit.reaches, (mirrored, mirrored.with_suffix(biodrb.SUFFIX))):
+            return txt, pipes
+    if beside.exists():
+        return txt, beside
+    if path == txt and biodrb.LINE.match(first_line(path)):
+        return None, path
+    return txt, None
 
 
 def _read_file(path: Path, layers: Collection[str], visit: _Visit) -> Iterator[Record]:

@@ -2,6 +2,7 @@
 
 import codecs
 import lzma
+import re
 import sys
 import zlib
 from collections.abc import Callable, Iterator
@@ -93,6 +94,11 @@ def read_text(path: Path) -> str:
     """A document's text, exactly as its file has it."""
     with open_bytes(path) as stream:
         return decode(stream.read(), path)
+
+
+def places_before_windows(text: str) -> list[int]:
+    """Where each character is now, by its offset before a byte-order mark and CRLF were added."""
+    return [match.start() for match in re.finditer(r"(?s)(?!\A\ufeff|\r\n).", text)]
 
 
 def first_line(path: Path) -> bytes:
