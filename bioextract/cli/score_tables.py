@@ -8,6 +8,7 @@ from rich.table import Column, Table
 
 from bioextract.cli.score_plots import in_characters
 from bioextract.cli.terminal import plural, printable
+from bioextract.discourse.senses import LEVELS as SENSE_LEVELS
 from bioextract.scoring.nesting import LEVELS
 
 _FIGURES = {"precision": "precision", "recall": "recall", "f1": "F1"}
@@ -15,6 +16,23 @@ _COUNTS = {"gold": "gold", "predicted": "predicted", "matched_gold": "matched"}
 _F1S = {"f1": "F1", "macro_f1": "macro F1"}
 _MEASURES = _FIGURES | _F1S
 _POINTS_TO_A_ROW = 5
+_LENIENT = {
+    "type": "all, sense by type",
+    "class": "all, sense by class",
+    "partial": "all, partial arguments",
+}
+_GROUPS = {
+    "explicit": "Explicit",
+    "non_explicit": "others",
+    "implicit": "Implicit",
+    "altlex": "AltLex",
+}
+_SENSE_FIGURES = {
+    "accuracy": "accuracy",
+    "accuracy_either": "either",
+    "majority": "majority",
+    "macro_f1": "macro F1",
+}
 
 Json = dict[str, Any]
 
@@ -28,6 +46,8 @@ def print_tables(report: Json) -> None:
         console.print(_by_type(layer, scores))
         for line in _notes(layer, scores):
             console.print(f"  {line}")
+        if layer == "discourse":
+            console.print(*_discourse_steps(scores))
         if "against" in scores:
             console.print(_against(layer, scores))
         if curve := scores.get("curve"):
@@ -61,6 +81,30 @@ def _by_type(layer: str, scores: Json) -> Table:
     if layer == "entities":
         table.add_row("macro average", *(f"{scores[f'macro_{key}']:.2f}" for key in _FIGURES))
     return table
+
+
+def _discourse_steps(scores: Json) -> list[Table]:
+    """A group of which no relation is aligned has no accuracy, and so no row."""
+    found = _table("discourse, in part", *_FIGURES.values(), *_COUNTS.values())
+    found.add_row("explicit connectives", *_cells(scores["connectives"]))
+    found.add_row("AltLex expressions", *_cells(scores["altlex"]))
+    for key, name in _LENIENT.items():
+        found.add_row(name, *_cells(scores["end_to_end"][key]))
+    arguments = _table("arguments, accuracy", "Arg1", "Arg2", "both", "aligned", "gold")
+    for group, row in scores["arguments"].items():
+        for match in ("exact", "partial") if row["aligned"] else ():
+            cells = (f"{row[match][name]['accuracy']:.2f}" for name in ("arg1", "arg2", "both"))
+            arguments.add_row(f"{_GROUPS[group]}, {match}", *cells, *_sizes(row))
+    senses = _table("senses", *_SENSE_FIGURES.values(), "aligned", "gold")
+    for group, row in scores["senses"].items():
+        for level in SENSE_LEVELS if row["aligned"] else ():
+            cells = (f"{row[level][key]:.2f}" for key in _SENSE_FIGURES)
+            senses.add_row(f"{_GROUPS[group]}, {level}", *cells, *_sizes(row))
+    return [table for table in (found, arguments, senses) if table.rows]
+
+
+def _sizes(group: Json) -> list[str]:
+    return [f"{group[key]:,}" for key in ("aligned", "gold")]
 
 
 def _levels(scores: Json) -> list[tuple[str, Json]]:
@@ -116,6 +160,11 @@ def _against(layer: str, scores: Json) -> Table:
         for level, part in _nested_levels(scores)
         for key, name in _F1S.items()
     ]
+    if layer == "discourse":
+        rows.append(("connective F1", scores["connectives"], "f1"))
+        for group in ("explicit", "implicit"):
+            if (senses := scores["senses"][group])["aligned"]:
+                rows.append((f"{_GROUPS[group]} sense, type", senses["type"], "accuracy"))
     for name, part, key in rows:
         row = part["against"][key]
         figures = f"{part[key]:.2f}", f"{row['other']:.2f}", f"{row['difference']:+.2f}"

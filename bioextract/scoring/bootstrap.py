@@ -1,12 +1,13 @@
 """The bootstrap over documents (Efron and Tibshirani 1994): intervals, and paired tests."""
 
 from collections.abc import Mapping
-from dataclasses import astuple, dataclass
+from dataclasses import asdict, astuple, dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from bioextract.scoring.counts import Tally
+from bioextract.scoring.counts import Tally, summed
 
 SAMPLES = 1000
 SEED = 1
@@ -28,6 +29,15 @@ class Difference:
     difference: float  # ours less theirs
     interval: Interval
     p: float  # two-sided
+
+
+def figures(tallies: ByDocument, rival: ByDocument | None) -> dict[str, Any]:
+    """The scores as JSON, with their intervals and any comparison with a rival's."""
+    ours, *theirs = resample(tallies, *([rival] if rival else []))
+    scores = summed(tallies.values()).to_json() | {"intervals": intervals(ours)}
+    if theirs:
+        scores["against"] = {name: asdict(d) for name, d in compare(ours, theirs[0]).items()}
+    return scores
 
 
 def intervals(samples: Samples) -> dict[str, Interval]:
@@ -72,11 +82,11 @@ def _measures(counts: Floats) -> Samples:
     """`counts` is [samples, types, the four fields of Counts]."""
     in_gold = counts[..., 0] > 0
     types = in_gold.sum(1).astype(float)
-    macro = [_ratio((figure * in_gold).sum(1), types) for figure in _figures(counts)]
-    return dict(zip(MEASURES, (*_figures(counts.sum(1)), *macro), strict=True))
+    macro = [_ratio((figure * in_gold).sum(1), types) for figure in _micro(counts)]
+    return dict(zip(MEASURES, (*_micro(counts.sum(1)), *macro), strict=True))
 
 
-def _figures(counts: Floats) -> tuple[Floats, Floats, Floats]:
+def _micro(counts: Floats) -> tuple[Floats, Floats, Floats]:
     gold, matched_gold, predicted, matched_predicted = np.moveaxis(counts, -1, 0)
     precision, recall = 100 * _ratio(matched_predicted, predicted), 100 * _ratio(matched_gold, gold)
     return precision, recall, _ratio(2 * precision * recall, precision + recall)
