@@ -1,0 +1,1 @@
+"""The experiments of the BioDRB paper, and those of the discourse parser."""
