@@ -76,16 +76,17 @@ device = click.option(
 output_format = click.option(
     "--format",
     "output_format",
-    type=click.Choice(["jsonl", "standoff", "brat", "conllu"]),
+    type=click.Choice(["jsonl", "standoff", "brat", "biodrb", "conllu"]),
     default="jsonl",
     show_default=True,
     help="One JSON line per document; ID.txt, ID.a1 and ID.a2 in a folder; ID.txt, ID.ann and "
-    "annotation.conf in a folder; or CoNLL-U, which holds the syntax layer alone.",
+    "annotation.conf in a folder; BioDRB's folders, which hold the discourse layer alone; or "
+    "CoNLL-U, which holds the syntax layer alone.",
 )
 output = click.option(
     "-o",
     "--output",
     type=click.Path(allow_dash=True, path_type=Path),
-    help="The file (default: stdout) or the folder (standoff, brat) to write.",
+    help="The file (default: stdout) or the folder (standoff, brat, biodrb) to write.",
 )
 force = click.option("--force", is_flag=True, help="Overwrite earlier output.")

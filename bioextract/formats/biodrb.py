@@ -22,13 +22,13 @@ from bioextract.formats.records import (
     Record,
     checked,
     decode,
-    numbered_lines,
+    lines_at_any_end,
     places_before_windows,
 )
 
 ANNOTATIONS, TEXTS = "GeniaAnn", "GeniaRaw"  # two trees of folders that mirror each other
 SUFFIX = ".pipe"  # of annotations that lie beside their text
-LINE = re.compile(rb"(Explicit|Implicit|AltLex|NoRel|EntRel)\|[\d.;]*\|")
+LINE = re.compile(rb"(Explicit|Implicit|AltLex|NoRel|EntRel)\|[\d.; ]*\|", re.IGNORECASE)
 
 WIDTH = 27
 KIND, CONNECTIVE, INSERTED, SENSE, SENSE2, ARG1, ARG2 = 0, 1, 7, 8, 9, 14, 20
@@ -46,6 +46,7 @@ OTHER_COLUMNS = {
 }
 # The writer asserts the relation, and the arguments inherit that. NoRel has no attribution.
 _USUAL = tuple("||Wr|Comm|Null|Null||||||||||Inh|Null|Null|Null|||Inh|Null|Null|Null||".split("|"))
+_KINDS = {kind.lower(): kind for kind in DISCOURSE_KINDS}
 _PART = re.compile(r"\s*([0-9]{1,12})\.\.([0-9]{1,12})\s*")
 
 
@@ -70,6 +71,16 @@ def text_of(annotations: Path) -> Path | None:
     return txt and txt.with_suffix(".txt")
 
 
+def texts_read_with(path: Path) -> Path | None:
+    """The file or folder in GeniaRaw that is read along with this one in GeniaAnn."""
+    if path.is_dir():
+        inside = text_of(path / "ID.txt")
+        texts = inside and inside.parent
+    else:
+        texts = text_of(path)
+    return texts if texts and texts.exists() else None
+
+
 def annotate(document: Document, path: Path) -> Record:
     """The document, with the relations of this file."""
     return checked(partial(_annotated, document, path), path)
@@ -77,8 +88,8 @@ def annotate(document: Document, path: Path) -> Record:
 
 def _annotated(document: Document, path: Path) -> Document:
     relations: list[DiscourseRelation] = []
-    for number, data in numbered_lines(path):
-        if not (line := decode(data, path, number)).strip():
+    for number, data in lines_at_any_end(path):
+        if not (line := decode(data, path, number)).replace("|", "").strip():
             continue
         try:
             relation = _relation(f"D{len(relations) + 1}", line)
@@ -101,11 +112,13 @@ def _annotated(document: Document, path: Path) -> Document:
 
 
 def _relation(name: str, line: str) -> DiscourseRelation:
-    columns = [unescape(column.strip()) for column in line.split("|")]
+    written = line.split("|")
+    columns = [unescape(column.strip()) for column in written]
     if len(columns) < WIDTH or any(columns[WIDTH:]):
         raise RecordError(f"expected {WIDTH} columns separated by |, found {len(columns)}")
-    if (kind := columns[KIND]) not in DISCOURSE_KINDS:
-        raise RecordError(f"there is no kind {kind!r:.40}; use {', '.join(DISCOURSE_KINDS)}")
+    if (kind := _KINDS.get(columns[KIND].lower())) is None:
+        kinds = ", ".join(DISCOURSE_KINDS)
+        raise RecordError(f"there is no kind {columns[KIND]!r:.40}; the kinds are {kinds}")
     usual = usual_columns(kind)
     return DiscourseRelation(
         name,
@@ -115,7 +128,7 @@ def _relation(name: str, line: str) -> DiscourseRelation:
         _spans(columns[ARG1], "Arg1"),
         _spans(columns[ARG2], "Arg2"),
         sense2=columns[SENSE2] or None,
-        inserted=columns[INSERTED] or None,
+        inserted=unescape(written[INSERTED].lstrip()) or None,  # the corpus has a "thus "
         attributes=tuple(
             (label, columns[at]) for label, at in OTHER_COLUMNS.items() if columns[at] != usual[at]
         ),

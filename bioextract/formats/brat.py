@@ -8,29 +8,25 @@ from functools import partial
 from pathlib import Path
 from urllib.parse import unquote
 
-from bioextract.document import Document, Entity, Span
+from bioextract.document import Document, Entity
 from bioextract.errors import RecordError
-from bioextract.formats import brat_config
+from bioextract.formats import brat_config, standoff_discourse
 from bioextract.formats.brat_config import Declaration, Types
+from bioextract.formats.brat_spans import BREAKS, CUT, fragments, is_cut, joined, placed
 from bioextract.formats.records import (
     Record,
     checked,
     decode,
-    numbered_lines,
-    places_before_windows,
+    lines_at_any_end,
     read_text,
 )
-from bioextract.formats.standoff_lines import Annotations, Line, TextBound
+from bioextract.formats.standoff_lines import Annotations, Line
 from bioextract.formats.standoff_writer import Dialect, render_lines
 
 SUFFIXES = (".txt", ".ann")
-# Two attributes hold what a .ann could not say otherwise.
-_NOT_GIVEN = ("Not_a_mention", True)
-_CUT = ("Cut_at_line_break", True)  # the mention is in parts only because brat demands it
+_NOT_GIVEN = ("Not_a_mention", True)  # an attribute, for what a .ann could not say otherwise
 _SITE_TYPE = "Entity"
 _SITE_ROLES = ("Site", "CSite", "AtLoc", "FromLoc", "ToLoc")
-_BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # brat ends a line at each of these
-_UNBROKEN = re.compile(f"[^{_BREAKS}]+")
 _LIKE_AN_ANNOTATION = re.compile(r".*\t|\s*([TERAMN]\d+\s|[#*])")
 _TRIGGER = re.compile(r"E\S*\s+(\S+):(\S+)")
 
@@ -44,41 +40,51 @@ def read(txt: Path, layers: Collection[str], types: Types) -> Record:
 def _document(txt: Path, ann: Path, layers: set[str], types: Types) -> Document:
     name, bare = unquote(txt.stem), not txt.exists()
     text = "" if bare else read_text(txt)
+    document = Document(name, text, bare=bare)
     has_claims = bool({"relations", "events"} & layers)
-    if not has_claims and "entities" not in layers:
-        return Document(name, text, bare=bare)
+    if not has_claims and layers.isdisjoint(["entities", "discourse"]):
+        return document
     found = Annotations(brat_config.unescape)
+    is_strict = has_claims or "discourse" in layers
+    lines = [
+        Line(ann, n, decode(data, ann, n) if is_strict else data.decode(errors="replace"))
+        for n, data in lines_at_any_end(ann)
+    ]
+    discourse, lines = standoff_discourse.split(_without_run_ons(lines, found))
     if has_claims:
-        lines = [Line(ann, n, decode(data, ann, n)) for n, data in _lines(ann)]
-        for line in _without_run_ons(lines, found):
+        for line in lines:
             found.add(line)
-    else:
-        _add_mentions(ann, found)
+        document = _resolved(document, found, types, has_claims)
+    elif "entities" in layers:
+        _add_mentions(lines, found)
+        document = _resolved(document, found, types, has_claims)
+    if "discourse" in layers and (discourse or types.discourse):
+        document = standoff_discourse.annotate(document, discourse)
+    return document
+
+
+def _resolved(document: Document, found: Annotations, types: Types, has_claims: bool) -> Document:
+    name, text, bare = document.id, document.text, document.bare
     others = _other_spans(found, types)
     if not has_claims:
         found.spans = {key: span for key, span in found.spans.items() if key not in others}
         found.events, found.equivalences = [], []
     if not bare:
         triggers = {event.trigger for event in found.events}
-        for span in _placed(list(found.spans.values()), text):
-            whole = span.id in triggers or found.has(span.id, _CUT)
-            found.spans[span.id] = span._replace(parts=_joined(span.parts, text)) if whole else span
+        for span in placed(list(found.spans.values()), text):
+            whole = span.id in triggers or found.has(span.id, CUT)
+            found.spans[span.id] = span._replace(parts=joined(span.parts, text)) if whole else span
     document = found.resolve(name, text, lambda span: span.id not in others)
     return replace(
         document,
         entities=tuple(
-            replace(e, attributes=tuple(a for a in e.attributes if a not in (_NOT_GIVEN, _CUT)))
+            replace(e, attributes=tuple(a for a in e.attributes if a not in (_NOT_GIVEN, CUT)))
             for e in document.entities or ()
         ),
         relations=document.relations or (() if has_claims and types.relations else None),
         events=document.events or (() if has_claims and types.events else None),
         bare=bare,
     )
-
-
-def _lines(ann: Path) -> Iterator[tuple[int, bytes]]:
-    """As in brat, a carriage return alone ends a line too."""
-    return enumerate((part for _, line in numbered_lines(ann) for part in line.split(b"\r")), 1)
 
 
 def _without_run_ons(lines: list[Line], found: Annotations) -> Iterator[Line]:
@@ -93,11 +99,10 @@ def _without_run_ons(lines: list[Line], found: Annotations) -> Iterator[Line]:
             yield line
 
 
-def _add_mentions(ann: Path, found: Annotations) -> None:
+def _add_mentions(lines: list[Line], found: Annotations) -> None:
     """Only a fault in a mention's own line is an error. Events tell which spans are no mentions."""
-    lines = [Line(ann, n, data.decode(errors="replace")) for n, data in _lines(ann)]
     triggers = {match[2] for line in lines if (match := _TRIGGER.match(line.content))}
-    for line in _without_run_ons(lines, found):
+    for line in lines:
         name = line.content.partition("\t")[0].strip()
         if name.startswith(("E", "A", "M", "N", "#")):
             with suppress(RecordError):
@@ -121,58 +126,13 @@ def _other_spans(found: Annotations, types: Types) -> set[str]:
     }
 
 
-def _placed(spans: list[TextBound], text: str) -> list[TextBound]:
-    """The spans, at the offsets where the text has their quotes."""
-    try:
-        for span in spans:
-            _check(span, text)
-    except RecordError as error:
-        # Windows may have added a byte-order mark and carriage returns since the offsets were set.
-        kept = places_before_windows(text)
-        try:
-            spans = [
-                span._replace(parts=tuple((kept[a], kept[b - 1] + 1) for a, b in span.parts))
-                for span in spans
-            ]
-            for span in spans:
-                _check(span, text)
-        except (IndexError, RecordError):
-            raise error from None
-    return spans
-
-
-def _check(span: TextBound, text: str) -> None:
-    """A quote that has run on to the next line is checked as far as the break."""
-    start, end = span.parts[0]
-    first = text[start:end].partition("\n")[0]
-    if "\n" not in text[start:end] or first.split() != span.quote.split():
-        span.check(text)
-
-
-def _joined(parts: tuple[Span, ...], text: str) -> tuple[Span, ...]:
-    joined = [parts[0]]
-    for start, end in parts[1:]:
-        gap = text[joined[-1][1] : start]
-        if gap and not gap.strip(_BREAKS):
-            joined[-1] = (joined[-1][0], end)
-        else:
-            joined.append((start, end))
-    return tuple(joined)
-
-
-def _fragments(text: str, parts: tuple[Span, ...]) -> tuple[tuple[Span, ...], str]:
-    """The parts, cut at line breaks, and their quote, which brat compares exactly."""
-    pieces = [match for part in parts for match in _UNBROKEN.finditer(text, *part)]
-    return tuple(piece.span() for piece in pieces) or parts, " ".join(piece[0] for piece in pieces)
-
-
 _DIALECT = Dialect(
     id_pattern=r"[A-Za-z]*[0-9][\w.-]*",
     flag_prefix="A",
     label=brat_config.escape,
     value=brat_config.escape_value,
     entry=brat_config.escape_id,
-    quote=_fragments,
+    quote=fragments,
 )
 
 
@@ -180,8 +140,7 @@ def render(document: Document) -> tuple[dict[str, str], frozenset[Declaration]]:
     """The content of the document's files, by suffix, and what annotation.conf must declare."""
 
     def marked(entity: Entity) -> Entity:
-        is_cut = any(len(_UNBROKEN.findall(document.text, *part)) > 1 for part in entity.parts)
-        marks = (_NOT_GIVEN,) * (not entity.given) + (_CUT,) * is_cut
+        marks = (_NOT_GIVEN,) * (not entity.given) + (CUT,) * is_cut(document.text, entity.parts)
         return replace(entity, attributes=entity.attributes + marks) if marks else entity
 
     document = replace(
@@ -192,8 +151,10 @@ def render(document: Document) -> tuple[dict[str, str], frozenset[Declaration]]:
             for r in document.relations or ()
         ),
     )
-    files = {".txt": document.text, ".ann": "".join(render_lines(document, _DIALECT))}
-    return files, frozenset(brat_config.declarations(document))
+    ann = "".join(render_lines(document, _DIALECT))
+    files = {".txt": document.text, ".ann": ann + standoff_discourse.render(document, ann)}
+    declared = (*brat_config.declarations(document), *standoff_discourse.declarations(document))
+    return files, frozenset(declared)
 
 
 def losses(document: Document) -> dict[str, bool]:
@@ -203,7 +164,7 @@ def losses(document: Document) -> dict[str, bool]:
     spans += [e.trigger.parts for e in document.events or ()]
     return {
         "a line break at the edge of a span": any(
-            text[start] in _BREAKS or text[end - 1] in _BREAKS
+            text[start] in BREAKS or text[end - 1] in BREAKS
             for parts in spans
             for start, end in parts
         ),

@@ -153,11 +153,17 @@ def _is_corpus_file(path: Path) -> bool:
             return bool(pubtator.PASSAGE.match(first_line(path)))
         except BioextractError:  # an unreadable file that nothing marks as ours
             return False
-    if path.suffix == ".txt" and any(path.with_suffix(end).exists() for end in (".ann", ".a1")):
+    if path.suffix == ".txt" and _is_annotated(path):
         return False
     first = first_line(path)
     forms = (pgr.HEADER, semeval.SENTENCE, semeval.ANSWER, pubtator.PASSAGE)
     return any(form.match(first) for form in forms)
+
+
+def _is_annotated(txt: Path) -> bool:
+    beside = [txt.with_suffix(end) for end in (".ann", ".a1", biodrb.SUFFIX)]
+    mirrored = biodrb.mirror(txt, biodrb.TEXTS, biodrb.ANNOTATIONS)
+    return any(path.exists() for path in (*beside, mirrored) if path)
 
 
 def _read_document(path: Path, layers: Collection[str], visit: _Visit) -> Iterator[Record]:

@@ -82,6 +82,11 @@ def numbered_lines(path: Path) -> Iterator[tuple[int, bytes]]:
             yield number, line.removeprefix(codecs.BOM_UTF8).rstrip(b"\r\n")
 
 
+def lines_at_any_end(path: Path) -> Iterator[tuple[int, bytes]]:
+    """Like `numbered_lines`, but a carriage return alone ends a line too, as it does in brat."""
+    return enumerate((part for _, line in numbered_lines(path) for part in line.split(b"\r")), 1)
+
+
 def decode(data: bytes, path: Path, line: int | None = None) -> str:
     try:
         return data.decode("utf-8")

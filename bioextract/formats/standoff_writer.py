@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import NamedTuple
 
-from bioextract.document import Document, Entity, Event, Relation, Span, Trigger
+from bioextract.document import Curated, Document, Entity, Event, Relation, Span, Trigger
 from bioextract.formats.standoff_lines import FLAGS, NO_RESOURCE, NOTE
 
 
@@ -57,14 +57,12 @@ def render_lines(document: Document, dialect: Dialect) -> tuple[str, str]:
     items: list[Entity | Event | Relation] = [*entities, *events, *relations]
     for item in items:
         lines = given if isinstance(item, Entity) and item.given else rest
-        for prefix, content in _additions(item, ids[item.id], dialect):
+        for prefix, content in additions(item, ids[item.id], dialect):
             lines.append(f"{prefix}{next(numbers[prefix])}\t{content}")
     return "".join(f"{line}\n" for line in given), "".join(f"{line}\n" for line in rest)
 
 
-def _additions(
-    item: Entity | Event | Relation, name: str, dialect: Dialect
-) -> Iterator[tuple[str, str]]:
+def additions(item: Curated, name: str, dialect: Dialect) -> Iterator[tuple[str, str]]:
     """The prefix of the id, and the rest of the line, for each thing that is said of an item."""
     for label, flag in FLAGS.items():
         if getattr(item, flag, False):

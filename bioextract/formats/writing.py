@@ -15,32 +15,44 @@ from xopen import xopen
 
 from bioextract.document import Document
 from bioextract.errors import BioextractError, UsageError
-from bioextract.formats import bionne, brat, brat_config, conllu_writer, jsonl, standoff
+from bioextract.formats import (
+    biodrb,
+    biodrb_writer,
+    bionne,
+    brat,
+    brat_config,
+    conllu_writer,
+    jsonl,
+    standoff,
+    standoff_discourse,
+)
 from bioextract.formats.records import STDIN
+from bioextract.text.sections import find_sections
 
-FOLDER_FORMATS = {"standoff": standoff.SUFFIXES, "brat": brat.SUFFIXES}
+FOLDER_FORMATS = {"standoff": standoff.SUFFIXES, "brat": brat.SUFFIXES, "biodrb": (".txt",)}
 LONGEST_STEM = 200  # bytes
-_SUFFIXES = {*standoff.SUFFIXES, *brat.SUFFIXES}
+_SUFFIXES = {*standoff.SUFFIXES, *brat.SUFFIXES, biodrb.SUFFIX}
+_COUNTED = ("entities", "relations", "events", "discourse")
 
 
 @dataclass(frozen=True, slots=True)
 class Rendered:
     id: str
-    files: dict[str, bytes]  # by suffix
+    files: dict[str, bytes]  # by suffix, which may follow a subfolder and a slash
     counts: dict[str, int]  # the items of each layer that the document has
     losses: tuple[str, ...] = ()  # what the format could not hold
     declarations: frozenset[brat_config.Declaration] = frozenset()  # for brat's annotation.conf
 
 
 def render(document: Document, output_format: str) -> Rendered:
-    layers = {name: getattr(document, name) for name in ("entities", "relations", "events")}
+    layers = {name: getattr(document, name) for name in _COUNTED}
     counts = {name: len(items) for name, items in layers.items() if items is not None}
     if output_format == "jsonl":
         return Rendered(document.id, {".jsonl": jsonl.render(document).encode()}, counts)
     if document.deleted:
         return Rendered(document.id, {}, counts, ("deleted citations",))
     lost: dict[str, object] = {
-        "sections": document.sections,
+        "sections": document.sections and not _has_found_sections(document),
         "metadata": document.meta,
         "relations between concepts": document.concept_relations,
     }
@@ -51,12 +63,22 @@ def render(document: Document, output_format: str) -> Rendered:
     elif output_format == "brat":
         texts, declarations = brat.render(document)
         lost |= {"syntax": document.syntax} | brat.losses(document)
+        lost |= standoff_discourse.losses(document)
+    elif output_format == "biodrb":
+        texts = biodrb_writer.render(document)
+        lost |= layers | {"discourse": None, "syntax": document.syntax}
+        lost |= biodrb_writer.losses(document)
     else:
         texts = standoff.render(document)
-        lost["syntax"] = document.syntax
+        lost |= {"syntax": document.syntax} | standoff_discourse.losses(document)
     files = {suffix: text.encode() for suffix, text in texts.items()}
     losses = tuple(name for name in lost if lost[name])
     return Rendered(document.id, files, counts, losses, declarations)
+
+
+def _has_found_sections(document: Document) -> bool:
+    """Sections that can be found again in the text are not lost with it."""
+    return document.sections == [section.to_json() for section in find_sections(document.text)]
 
 
 def _file_stem(name: str) -> str:
@@ -100,8 +122,9 @@ class _FolderWriter:
         stems = (wanted if n == 1 else f"{wanted}~{n}" for n in count(1))
         stem = next(stem for stem in stems if stem.casefold() not in self.used)
         self.used.add(stem.casefold())
-        for suffix, content in document.files.items():
-            (self.folder / (stem + suffix)).write_bytes(content)
+        for key, content in document.files.items():
+            subfolder, _, suffix = key.rpartition("/")
+            (self.folder / subfolder / (stem + suffix)).write_bytes(content)
         return None if stem == wanted else f"the id {document.id} is repeated; wrote it as {stem}"
 
     def flush(self) -> None:
@@ -124,8 +147,12 @@ def open_writer(
         return
     spare_inputs(output, inputs, "-o")
     if output_format in FOLDER_FORMATS:
+        subfolders = biodrb_writer.FOLDERS if output_format == "biodrb" else ("",)
+        for subfolder in filter(None, subfolders):
+            spare_inputs(output / subfolder, inputs, "-o")
         _check_folder(output, output_format, force)
-        output.mkdir(parents=True, exist_ok=True)
+        for subfolder in subfolders:
+            (output / subfolder).mkdir(parents=True, exist_ok=True)
         writer = _FolderWriter(output, declared)
         try:
             yield writer
@@ -153,13 +180,23 @@ def _check_folder(folder: Path, output_format: str, force: bool) -> None:
             f"{folder} holds {min(others)} files, which would be mixed up with {output_format} "
             "output; choose another -o"
         )
-    if found and not force:
+    trees = [tree for tree in (biodrb.ANNOTATIONS, biodrb.TEXTS) if _holds_files(folder / tree)]
+    if trees and output_format != "biodrb":
+        raise BioextractError(
+            f"{folder} holds BioDRB's {trees[0]}, which would be mixed up with {output_format} "
+            "output; choose another -o"
+        )
+    if (found or trees) and not force:
         raise BioextractError(f"{folder} holds earlier output; add --force to overwrite it")
+
+
+def _holds_files(folder: Path) -> bool:
+    return any(path.is_file() for path in folder.rglob("*"))
 
 
 def spare_inputs(output: Path, inputs: Sequence[Path], option: str) -> None:
     target = output.resolve()
-    for path in inputs:
+    for path in (*inputs, *filter(None, map(biodrb.texts_read_with, inputs))):
         if path == STDIN:
             clash = output.is_file() and os.path.samestat(output.stat(), os.fstat(0))
         elif path.is_dir():
