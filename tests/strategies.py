@@ -4,7 +4,18 @@ from dataclasses import replace
 
 from hypothesis import strategies as st
 
-from bioextract.document import Argument, Document, Entity, Event, Normalisation, Relation, Trigger
+from bioextract.document import (
+    DISCOURSE_KINDS,
+    EXPLICIT,
+    Argument,
+    DiscourseRelation,
+    Document,
+    Entity,
+    Event,
+    Normalisation,
+    Relation,
+    Trigger,
+)
 
 FRAGMENTS = [
     *["IL-2", "p53", "cells", "The", "e.g.", "E.", "Fig.", "1.5", "α", "белок", "😀", "e\u0301"],
@@ -86,3 +97,50 @@ def curated_documents(draw, scored=False):
         relations=tuple(map(curated, document.relations)),
         events=tuple(map(curated, document.events)),
     )
+
+
+phrases = st.sampled_from(
+    ["Contrast", "Circumstance.Forward Circumstance", "a|b\nc", "a_b x41 c", "_x7C_", "<и>, и"]
+)
+
+
+@st.composite
+def discourse_relations(draw, text, scored=False):
+    """A whole layer, with the attributes that BioDRB's columns can hold."""
+
+    def parts():
+        count = draw(st.sampled_from([2, 2, 4]))
+        edges = sorted(draw(st.sets(st.integers(0, len(text)), min_size=count, max_size=count)))
+        return tuple(zip(edges[::2], edges[1::2], strict=True))
+
+    relations = []
+    for number in range(1, draw(st.integers(1, 3)) + 1):
+        kind = draw(st.sampled_from(DISCOURSE_KINDS))
+        connective = parts() if kind == EXPLICIT or draw(st.booleans()) else ()
+        sense, sense2, inserted = (draw(st.none() | phrases) for _ in range(3))
+        relation = DiscourseRelation(
+            f"D{number}",
+            kind,
+            sense,
+            connective,
+            parts(),
+            parts(),
+            sense2,
+            inserted,
+            score=draw(st.none() | st.floats(0, 1)) if scored else None,
+            attributes=draw(st.sampled_from([(), (("Arg1_attribution_source", "Ot"),)])),
+        )
+        relations.append(relation)
+    return tuple(relations)
+
+
+@st.composite
+def discourse_documents(draw, scored=False):
+    """Curated documents with discourse as well."""
+    document = draw(curated_documents(scored))
+    first, *others = draw(discourse_relations(document.text, scored))
+    event = document.events[0]
+    first = replace(
+        first, attributes=event.attributes, normalisations=event.normalisations, note=event.note
+    )
+    return replace(document, discourse=(first, *others))

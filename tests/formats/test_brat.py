@@ -67,14 +67,17 @@ def check_for_brat(folder):
         types = {row[0]: re.split("[ :]", row[1])[0] for row in rows}
         for name, body, *quote in rows:
             fields, kind = body.split(" ")[1:], types[name]
-            assert re.fullmatch(r"\*|[A-Z#]\d+", name)
+            assert re.fullmatch(r"\*|[A-Z#]D?\d+", name)
             if name[0] == "T":
                 parts = [map(int, part.split()) for part in " ".join(fields).split(";")]
                 assert quote == [" ".join(text[start:end] for start, end in parts)]
                 assert kind in conf["entities"] | conf["events"]
+                edges = [int(edge) for edge in re.split("[ ;]", " ".join(fields))]
+                assert edges == sorted(edges)
             for role, ref in (field.split(":") for field in fields if name[0] in "ER"):
-                key = role if name[0] == "R" else role.rstrip("0123456789") + "*"
-                assert types[ref] in conf["relations" if name[0] == "R" else "events"][kind][key]
+                roles = conf["relations" if name[0] == "R" else "events"][kind]
+                key = role if name[0] == "R" else role.rstrip("0123456789")
+                assert types[ref] in roles.get(key, roles.get(f"{key}*"))
             if name[0] == "A":
                 allowed = conf["attributes"][kind]
                 generic = {"E": "<EVENT>", "R": "<RELATION>"}.get(fields[0][0])

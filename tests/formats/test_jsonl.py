@@ -7,7 +7,7 @@ from hypothesis import given
 from bioextract.document import LAYERS, ROOT, Arc, Document, Syntax
 from bioextract.formats import jsonl
 from bioextract.formats.records import Rejected
-from tests.strategies import curated_documents
+from tests.strategies import curated_documents, discourse_documents
 
 
 def parse(line, layers=LAYERS):
@@ -16,7 +16,7 @@ def parse(line, layers=LAYERS):
     return record
 
 
-@given(curated_documents(scored=True))
+@given(curated_documents(scored=True) | discourse_documents(scored=True))
 def test_a_document_survives_the_round_trip_on_one_line(document):
     line = jsonl.render(document)
     assert len(line.splitlines()) == 1
@@ -51,6 +51,7 @@ def test_the_id_and_text_are_found(record, name, text):
 
 
 GENE = {"id": "T1", "type": "Gene", "start": 0, "end": 3}
+LINK = {"kind": "NoRel", "arg1": [[0, 1]], "arg2": [[2, 3]]}
 LOOP = {"id": "E1", "type": "X", "trigger": GENE, "args": [{"role": "Theme", "ref": "E1"}]}
 
 
@@ -74,6 +75,9 @@ LOOP = {"id": "E1", "type": "X", "trigger": GENE, "args": [{"role": "Theme", "re
         ({"text": "p53", "entities": [GENE | {"normalisations": [{}]}]}, "lacks the key 'id'"),
         ({"text": "p53", "events": [LOOP]}, "nested inside itself"),
         ({"text": "p53", "relations": [GENE | {"head": "T8", "tail": "T9"}]}, "not defined"),
+        ({"text": "a b", "discourse": [LINK | {"kind": "EntRel"}]}, "the kinds are"),
+        ({"text": "a b", "discourse": [LINK | {"arg1": [0, 1]}]}, "a list of [start, end]"),
+        ({"text": "a b", "discourse": [LINK | {"arg2": [[2, 4]]}]}, "past the text"),
     ],
 )
 def test_a_bad_record_is_rejected_with_its_line_and_cause(record, cause):
@@ -84,5 +88,15 @@ def test_a_bad_record_is_rejected_with_its_line_and_cause(record, cause):
 
 
 def test_a_fault_in_a_layer_that_is_not_read_rejects_nothing():
-    record = {"id": "1", "text": "p53", "entities": [GENE], "events": "broken"}
+    record = {"id": "1", "text": "p53", "entities": [GENE], "events": "broken", "discourse": 1}
     assert parse(record, ["entities"]).entities[0].id == "T1"
+
+
+def test_discourse_needs_only_a_kind_and_arguments_and_its_refs_are_derived():
+    event = {"id": "E1", "type": "X", "trigger": {"start": 2, "end": 3}, "args": []}
+    links = [LINK | {"arg1_refs": ["E9"]}, LINK | {"id": "D1"}]
+    document = parse({"text": "a b", "events": [event], "discourse": links})
+    record = json.loads(jsonl.render(document))
+    assert list(record)[-2:] == ["events", "discourse"]
+    derived = {"id": "D2", "sense": None, "connective": [], "arg1_refs": [], "arg2_refs": ["E1"]}
+    assert record["discourse"][0] == LINK | derived
