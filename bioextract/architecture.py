@@ -31,6 +31,11 @@ class Architecture:
     event_policy: str = "neural"
     entity_head: str = "spans"
 
+    @property
+    def grown_forest(self) -> ForestChoice:
+        """A parser whose relation and event layers read no forest still grows one."""
+        return ForestChoice() if self.forest.kind == NO_FOREST else self.forest
+
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
         return replace(cls(**data), forest=ForestChoice(**data.get("forest", {})))

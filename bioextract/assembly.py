@@ -7,9 +7,12 @@ goes with it. So raising a threshold only ever removes predictions, and no refer
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
+from bioextract.discourse.prediction import UnitFindings
+from bioextract.discourse.writing import written_relations
 from bioextract.document import (
     ROOT,
     Arc,
+    DiscourseRelation,
     Document,
     Entity,
     Event,
@@ -22,7 +25,7 @@ from bioextract.entities.names import types_by_name
 from bioextract.events.construction import construct
 from bioextract.events.graph import EventGraph
 from bioextract.events.writing import distinct, scored, span_entities, written_events
-from bioextract.plan import Plan
+from bioextract.plan import MENTION_LAYERS, Plan
 from bioextract.relations.claims import claims
 from bioextract.relations.classifier import Link
 from bioextract.text.markup import with_whole_tags
@@ -40,6 +43,7 @@ class Findings:
     tags: list[str] = field(default_factory=list)
     tree: list[Arc] = field(default_factory=list)
     forest: list[Arc] = field(default_factory=list)
+    discourse: UnitFindings | None = None  # None for a heading
 
     def nodes(self, floor: float) -> list[Node]:
         return sorted({mention.node for mention in self.mentions if mention.probability >= floor})
@@ -102,11 +106,22 @@ def assemble(
     return replace(
         document,
         sentences=tuple(split.sentences),
-        entities=None if plan.layers == {"syntax"} else tuple(entities),
+        entities=tuple(entities) if plan.layers & MENTION_LAYERS else None,
         relations=tuple(relations) if plan.relations else None,
         events=tuple(events) if plan.events else None,
+        discourse=_discourse(document.text, findings, plan, taken),
         syntax=_syntax(split, findings) if "syntax" in plan.layers else None,
     )
+
+
+def _discourse(
+    text: str, findings: list[Findings], plan: Plan, taken: set[str]
+) -> tuple[DiscourseRelation, ...] | None:
+    if plan.discourse is None:
+        return None
+    rows = [found.discourse for found in findings if found.discourse]
+    given = {item.relation.id for row in rows for item in row.given or ()}
+    return written_relations(text, rows, plan.discourse, _ids("D", taken | given))
 
 
 def _types_by_name(split: Segmentation, findings: list[Findings], plan: Plan) -> dict[str, str]:

@@ -95,6 +95,13 @@ class EventLabels:
 
 
 @dataclass(frozen=True)
+class DiscourseLabels:
+    senses: list[str]
+    sections: list[str]  # the kinds that it reads as a feature
+    connectives: dict[str, dict[str, int]]  # in lower case, each with its senses' counts
+
+
+@dataclass(frozen=True)
 class Inventory:
     """Entities, relations and events are listed by schema, each with its own output layer."""
 
@@ -103,6 +110,7 @@ class Inventory:
     entities: dict[str, list[str]] = field(default_factory=dict)
     relations: dict[str, RelationLabels] = field(default_factory=dict)
     events: dict[str, EventLabels] = field(default_factory=dict)
+    discourse: DiscourseLabels | None = None
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -112,6 +120,7 @@ class Inventory:
             data["entities"],
             {name: RelationLabels(**labels) for name, labels in data["relations"].items()},
             {name: EventLabels.from_json(labels) for name, labels in data["events"].items()},
+            DiscourseLabels(**data["discourse"]) if data.get("discourse") else None,
         )
 
     @property

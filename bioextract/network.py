@@ -6,6 +6,7 @@ import torch
 from torch import nn
 
 from bioextract.architecture import NO_FOREST, Architecture
+from bioextract.discourse.network import DiscourseNetwork
 from bioextract.encoders.kinds import Encoder
 from bioextract.encoders.pieces import Batch
 from bioextract.encoders.states import States, gather
@@ -41,6 +42,15 @@ class Network(nn.Module):
         self.events = nn.ModuleDict(
             {name: EventNetwork(width, labels) for name, labels in schemas.items()}
         )
+        self.discourse: DiscourseNetwork | None = None
+        if inventory.discourse:
+            self.add_discourse(inventory)
+
+    def add_discourse(self, inventory: Inventory) -> DiscourseNetwork:
+        assert inventory.discourse is not None
+        sizes = len(inventory.tags), len(inventory.arcs)
+        self.discourse = DiscourseNetwork(2 * self.encoder.width, inventory.discourse, *sizes)
+        return self.discourse
 
     def event_network(self, schema: str) -> EventNetwork:
         network = self.events[schema]

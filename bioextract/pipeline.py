@@ -6,7 +6,9 @@ from dataclasses import dataclass, replace
 import torch
 
 from bioextract.assembly import Findings, assemble
-from bioextract.document import Document, Entity
+from bioextract.discourse.outline import Unit, outline
+from bioextract.discourse.prediction import UnitFindings, blank_findings, link_units
+from bioextract.document import DiscourseRelation, Document, Entity
 from bioextract.encoders.pieces import Batch, Pieces, batches_by_length
 from bioextract.entities.mentions import LIKELY, Mention, Node
 from bioextract.model import Model
@@ -14,6 +16,7 @@ from bioextract.plan import Plan
 from bioextract.prediction import Predictor
 from bioextract.relations.classifier import candidate_pairs
 from bioextract.schemas import SCHEMAS, merged_type
+from bioextract.text.sections import written_sections
 from bioextract.text.segments import Segmentation, segment, unbroken_spans
 
 BATCH_PIECES = {"cpu": 700, "cuda": 16_000}
@@ -26,6 +29,8 @@ class Prepared:
     given: list[list[Mention]]  # by segment
     # For each segment that needs reading: its pieces, and those of a separate parser.
     pieces: dict[int, list[Pieces]]
+    units: list[Unit]  # for discourse
+    connectives: tuple[DiscourseRelation, ...] | None  # if they are given
 
 
 class Pipeline:
@@ -52,15 +57,21 @@ class Pipeline:
             for index, part in enumerate(split.segments)
             if self._may_hold_something([mention.node for mention in given[index]])
         }
-        blank = replace(
-            document, entities=entities, relations=None, events=None, syntax=None, equivalences=()
+        discourse = self.plan.discourse
+        units = outline(document, split) if discourse else []
+        connectives = (
+            (document.discourse or ()) if discourse and discourse.given_connectives else None
         )
-        return Prepared(blank, split, given, pieces)
+        blank = replace(document, entities=entities, sections=written_sections(document))
+        blank = replace(
+            blank, relations=None, events=None, discourse=None, syntax=None, equivalences=()
+        )
+        return Prepared(blank, split, given, pieces, units, connectives)
 
     def _may_hold_something(self, given: list[Node]) -> bool:
         plan = self.plan
         inventory = self.model.card.inventory
-        if plan.entities or "syntax" in plan.layers:
+        if plan.entities or plan.discourse or "syntax" in plan.layers:
             return True
         if plan.events and inventory.events[plan.events].may_occur(given):
             return True
@@ -85,6 +96,11 @@ class Pipeline:
     def forward(self, prepared: Sequence[Prepared]) -> list[list[Findings]]:
         """The segments of all documents are batched by length, and regrouped by document."""
         findings = [[Findings(mentions) for mentions in item.given] for item in prepared]
+        units: list[UnitFindings] = []
+        for item, found in zip(prepared, findings, strict=True):
+            for row in blank_findings(item.units, item.connectives):
+                found[row.unit.segment].discourse = row
+                units.append(row)
         flat = [
             (found[index], item.split.segments[index], pieces)
             for item, found in zip(prepared, findings, strict=True)
@@ -95,6 +111,8 @@ class Pipeline:
             rows, parts, pieces = zip(*(flat[index] for index in members), strict=True)
             batches = [Batch.of(column, self.device) for column in zip(*pieces, strict=True)]
             self.predictor.fill(batches[0], batches[-1], parts, list(rows))
+        if units and (network := self.model.network.discourse):
+            link_units(network, units)
         return findings
 
     def decode(self, prepared: Prepared, findings: list[Findings]) -> Document:

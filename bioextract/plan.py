@@ -4,11 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from bioextract.architecture import NO_FOREST, ForestChoice
+from bioextract.architecture import ForestChoice
 from bioextract.card import Calibration, Card, calibration_key
 from bioextract.document import LAYERS
 from bioextract.errors import UsageError
 from bioextract.schemas import SCHEMAS, merged_type
+
+MENTION_LAYERS = frozenset(["entities", "relations", "events"])
+DISCOURSE_GROUPS = ("explicit", "implicit")  # each is calibrated as a schema is
 
 
 @dataclass(frozen=True)
@@ -18,6 +21,15 @@ class Request:
     given_entities: bool = False
     thresholds: Mapping[str, float] = field(default_factory=dict)  # by layer
     forest: Mapping[str, Any] = field(default_factory=dict)  # where it differs from the model's
+    given_connectives: bool = False
+
+
+@dataclass(frozen=True)
+class DiscoursePlan:
+    explicit: Calibration
+    implicit: Calibration  # of AltLex and NoRel too
+    sure: float  # the probability that the default threshold asks of an explicit relation
+    given_connectives: bool
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,7 @@ class Plan:
     sure: dict[str, float]  # by written label: the probability that the default threshold asks for
     flat: frozenset[str]  # the merged types whose source never nests one in another
     merged: bool  # whether the mentions are those of the merged inventory
+    discourse: DiscoursePlan | None
 
 
 def make_plan(card: Card, request: Request) -> Plan:
@@ -53,17 +66,21 @@ def make_plan(card: Card, request: Request) -> Plan:
         "entities": has_mentions,
         "relations": has_mentions and relations in inventory.relations,
         "events": has_mentions and events in inventory.events,
-        "discourse": False,
+        "discourse": bool(inventory.discourse),
         "syntax": bool(inventory.arcs),
     }
     offered = [layer for layer in LAYERS if available[layer]]
-    default = frozenset(offered) - {"syntax"}
+    # A corpus's own scorer knows nothing of discourse, so a schema has it only on request.
+    wants_discourse = schema is None or request.given_connectives
+    default = frozenset(offered) - {"syntax"} - (set() if wants_discourse else {"discourse"})
     layers = request.layers or default or frozenset(["entities" if inventory.schemas else "syntax"])
     if missing := sorted(layers - set(offered)):
         owner = f"the schema {schema}" if schema else "the model"
         hint = ", ".join(offered) or "nothing"
         hint += " without --given-entities" * (not has_mentions and bool(inventory.schemas))
         raise UsageError(f"{owner} has no {missing[0]} layer; it offers {hint}")
+    if request.given_connectives and "discourse" not in layers:
+        raise UsageError("--given-connectives needs the discourse layer")
 
     def stored(layer: str, source: str | None, given: bool) -> Calibration:
         return card.calibration.get(calibration_key(layer, source or "", given), Calibration())
@@ -73,7 +90,7 @@ def make_plan(card: Card, request: Request) -> Plan:
         threshold = request.thresholds.get(layer, found.threshold)
         return Calibration(found.slope, found.intercept, threshold)
 
-    predicts_mentions = layers != {"syntax"} and not request.given_entities
+    predicts_mentions = bool(layers & MENTION_LAYERS) and not request.given_entities
     sources = {label: source for source, labels in entities.items() for label in labels.values()}
     return Plan(
         layers,
@@ -95,15 +112,28 @@ def make_plan(card: Card, request: Request) -> Plan:
             if source in SCHEMAS and not SCHEMAS[source].nests
         ),
         merged=schema is None and "entities" not in card.default,
+        discourse=_discourse(card, request) if "discourse" in layers else None,
     )
 
 
 def _forest(card: Card, wishes: Mapping[str, Any]) -> ForestChoice:
-    own = card.architecture.forest
     if wishes and not card.inventory.arcs:
         raise UsageError("the model has no parser, so it has no forest to choose")
-    # A parser whose own layers read no forest still writes one.
-    return replace(ForestChoice() if own.kind == NO_FOREST else own, **wishes)
+    return replace(card.architecture.grown_forest, **wishes)
+
+
+def _discourse(card: Card, request: Request) -> DiscoursePlan:
+    """A given connective is always written, unless a threshold is asked for."""
+    explicit, implicit = (
+        card.calibration.get(calibration_key("discourse", group, False), Calibration())
+        for group in DISCOURSE_GROUPS
+    )
+    sure = explicit.least_probability
+    if request.given_connectives:
+        explicit, sure = Calibration(threshold=0.0), 0.0
+    if (asked := request.thresholds.get("discourse")) is not None:
+        explicit, implicit = replace(explicit, threshold=asked), replace(implicit, threshold=asked)
+    return DiscoursePlan(explicit, implicit, sure, request.given_connectives)
 
 
 def _entity_sources(card: Card, schema: str | None) -> dict[str, dict[str, str]]:

@@ -8,6 +8,8 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from bioextract.assembly import Findings
+from bioextract.discourse.inputs import Words, words_of
+from bioextract.discourse.prediction import read_sentences
 from bioextract.document import Arc
 from bioextract.encoders.pieces import Batch, length_mask
 from bioextract.encoders.states import States
@@ -54,6 +56,8 @@ class Predictor:
         if plan.layers == {"entities"}:
             return
         parse, forest = self._parse(parser_batch, states, rows)
+        if plan.discourse:
+            self._read_discourse(batch, states, forest, rows)
         if not (plan.relations or self.neural_events):
             return
         context = network.context(batch, states, forest)
@@ -66,6 +70,19 @@ class Predictor:
             graphs = predict_graphs(network.event_network(schema), context, *_nodes(rows))
             for row, graph in zip(rows, graphs, strict=True):
                 row.graph = graph
+
+    def _read_discourse(
+        self, batch: Batch, states: States, forest: Forest, rows: list[Findings]
+    ) -> None:
+        assert self.network.discourse is not None
+        units = {index: row.discourse for index, row in enumerate(rows) if row.discourse}
+        if not units:
+            return
+        firsts = [row.discourse.unit.first if row.discourse else 0 for row in rows]
+        words = words_of(batch, states, self.network.parser, forest, firsts)
+        if len(units) < len(rows):
+            words = Words(*(column[list(units)] for column in words))
+        read_sentences(self.network.discourse, words, list(units.values()))
 
     def _links(self, context: Context, rows: list[Findings]) -> list[list[Link]]:
         assert self.plan.relations is not None

@@ -48,6 +48,7 @@ def _describe(folder: "Path") -> dict[str, Any]:
         "scripts": card.scripts,
         "default": card.default,
         "schemas": {name: card.inventory.labels(name) for name in card.inventory.schemas},
+        "discourse": card.inventory.discourse.senses if card.inventory.discourse else [],
         "syntax": bool(card.inventory.arcs),
         "dev_scores": scores,
         "corpora": card.corpora,
@@ -76,6 +77,7 @@ def _print(name: str, model: dict[str, Any]) -> None:
         for layer in LAYERS
         if layer in model["default"]
     ]
+    labels += [("(default)", "discourse", ", ".join(model["discourse"]))] * bool(model["discourse"])
     for schema, layers in model["schemas"].items():
         labels += [(schema, layer, ", ".join(types)) for layer, types in layers.items()]
     show(("schema", "layer", "labels"), labels)

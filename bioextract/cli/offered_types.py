@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from bioextract.card import Card
-from bioextract.formats.brat_config import Declaration
+from bioextract.formats.brat_config import Declaration, discourse_declarations
 from bioextract.inventory import EVENT, SPAN, is_span
 from bioextract.plan import Plan
 from bioextract.schemas import merged_type
@@ -28,3 +28,5 @@ def offered_types(card: Card, plan: Plan) -> Iterator[Declaration]:
             for role, slot in signature.items():
                 for label in (label for kind in slot.fillers for label in labels.get(kind, ())):
                     yield Declaration("events", name, role, label)
+    if plan.discourse and (discourse := card.inventory.discourse):
+        yield from discourse_declarations(discourse.senses)

@@ -18,8 +18,9 @@ from bioextract.cli.terminal import warn
     "--layers",
     metavar="LIST",
     callback=options.parse_layers,
-    help="A comma-separated subset of entities, relations, events and syntax. "
-    "Default: all but syntax. The mentions that a layer refers to are always written.",
+    help="A comma-separated subset of entities, relations, events, discourse and syntax. "
+    "Default: all but syntax, and under --schema all but those two. "
+    "The mentions that a layer refers to are always written.",
 )
 @click.option(
     "--threshold",
@@ -43,6 +44,11 @@ from bioextract.cli.terminal import warn
     "--given-entities",
     is_flag=True,
     help="Use the input's entities, under their own ids, and predict none.",
+)
+@click.option(
+    "--given-connectives",
+    is_flag=True,
+    help="Use the connectives of the input's Explicit discourse relations, and predict none.",
 )
 @click.option(
     "--forest",
@@ -87,6 +93,7 @@ def run(
     model: str,
     schema: str | None,
     given_entities: bool,
+    given_connectives: bool,
     forest: str | None,
     gamma: float | None,
     k: int | None,
@@ -100,8 +107,8 @@ def run(
     """Annotate files, folders or stdin.
 
     An INPUT is JSONL (with id and text, or pmid, title and abstract), a text file, standoff, brat,
-    PubTator, CoNLL-U, GENIA term XML, or the files of ChemProt, DrugProt, English NEREL-BIO, PGR or
-    SemEval-2010 Task 8. Output keeps the input's order.
+    PubTator, CoNLL-U, GENIA term XML, or the files of BioDRB, ChemProt, DrugProt, English
+    NEREL-BIO, PGR or SemEval-2010 Task 8. Output keeps the input's order.
     """
     from joblib import cpu_count
 
@@ -121,14 +128,19 @@ def run(
         layers = layers or frozenset(["syntax"])
         if layers != {"syntax"}:
             raise click.UsageError("CoNLL-U holds the syntax layer alone; use --format jsonl")
+    if output_format == "biodrb":
+        layers = layers or frozenset(["discourse"])
     wishes = options.forest_wishes(forest, gamma, k)
     card = read_card(folder)
-    plan = make_plan(card, Request(layers, schema, given_entities, thresholds, wishes))
+    request = Request(layers, schema, given_entities, thresholds, wishes, given_connectives)
+    plan = make_plan(card, request)
     if "syntax" in plan.layers and output_format in FOLDER_FORMATS:
         raise click.UsageError(f"{output_format} cannot hold the syntax layer; use --format jsonl")
     job = Job(folder, plan, settle_device(device), dtype, output_format)
     inputs = inputs or (STDIN,)
-    records = read(inputs, ["syntax", "entities"] if given_entities else ["syntax"])
+    records = read(
+        inputs, ["syntax", *["entities"] * given_entities, *["discourse"] * given_connectives]
+    )
     records = watch_scripts(records, card)
     with (
         open_writer(output_format, output, inputs, force, offered_types(card, plan)) as writer,

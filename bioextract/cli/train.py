@@ -78,12 +78,14 @@ def train(recipe: str, data: Path, output: Path, device: str, checkpoint_every: 
     plan = load_recipe(find_recipe(recipe))  # a mistake in it is reported before torch loads
 
     from bioextract.encoders.precision import find_device
+    from bioextract.plan import DISCOURSE_GROUPS
     from bioextract.training import trainer
     from bioextract.training.evaluation import Task
 
     keep_freed_memory()
     card = trainer.train(plan, data, output, find_device(device), _Lines(), checkpoint_every)
     trained = {(layer, corpus.schema) for corpus in plan.corpus for layer in corpus.layers}
+    trained |= {("discourse", g) for g in DISCOURSE_GROUPS if "discourse" in dict(trained)}
     for score in card.dev_scores:
         task = Task(score["layer"], score["schema"], score["given_entities"])
         if task[:2] in trained or not plan.encoder.frozen:  # and not kept from an earlier model

@@ -62,6 +62,13 @@ def sections_of(document: Document) -> list[Section]:
     return sorted(filter(None, given), key=lambda s: (s.start, -s.end)) or found
 
 
+def written_sections(document: Document) -> list[Any] | None:
+    """The input's own, as they are, or else those that its text shows."""
+    if document.sections is not None:
+        return document.sections
+    return [section.to_json() for section in find_sections(document.text)] or None
+
+
 def _given(item: object, bodies: dict[int, int], size: int) -> Section | None:
     if not isinstance(item, dict):
         return None

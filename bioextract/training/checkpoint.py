@@ -53,7 +53,7 @@ def _learning_part(recipe: Recipe) -> dict[str, object]:
     del parts["description"], parts["default"]
     for key in ("epochs", "lanes", "dev_characters"):
         del parts["training"][key]
-    del parts["events"]["iterations"]
+    del parts["events"]["iterations"], parts["discourse"]["epochs"]
     for corpus in parts["corpus"]:
         del corpus["terms"], corpus["citation"]
     return parts

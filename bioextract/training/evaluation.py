@@ -3,14 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from bioextract.document import LAYERS, Document
 from bioextract.model import Model
 from bioextract.pipeline import Pipeline
-from bioextract.plan import Request, make_plan
+from bioextract.plan import DISCOURSE_GROUPS, Request, make_plan
 from bioextract.scoring.counts import Tally
+from bioextract.scoring.discourse import sense_tally
 from bioextract.scoring.events import Matching
 from bioextract.scoring.report import scorers, tally_layer
 from bioextract.training.corpora import LoadedCorpus
@@ -44,7 +45,11 @@ def evaluate(
         for request in _requests(model, loaded) if gold else ():
             pipeline = Pipeline(model, make_plan(replace(model.card, calibration={}), request))
             pairs = list(zip(predict(pipeline, gold), gold, strict=True))
-            for layer in sorted(pipeline.plan.layers, key=LAYERS.index):
+            if pipeline.plan.discourse:
+                for group, pair in product(DISCOURSE_GROUPS, pairs):
+                    tally = sense_tally(*pair, explicit=group == "explicit")
+                    tallies[Task("discourse", group, False)].add(tally)
+            for layer in sorted(pipeline.plan.layers - {"discourse"}, key=LAYERS.index):
                 schema = "" if layer == "syntax" else request.schema or ""
                 task = Task(layer, schema, request.given_entities)
                 tallies[task].add(tally_layer(pairs, scorers(Matching())[layer]))
@@ -57,6 +62,8 @@ def _requests(model: Model, loaded: LoadedCorpus) -> Iterator[Request]:
     learned = frozenset(inventory.labels(schema or "")) & set(loaded.corpus.layers)
     if "syntax" in loaded.corpus.layers and inventory.arcs:
         yield Request(frozenset(["syntax"]))
+    if "discourse" in loaded.corpus.layers and inventory.discourse:
+        yield Request(frozenset(["discourse"]), thresholds=everything)
     if learned and schema in inventory.entities:
         yield Request(learned, schema, False, everything)
     if learned - {"entities"}:

@@ -14,6 +14,7 @@ from bioextract.model import Model
 from bioextract.pipeline import BATCH_PIECES
 from bioextract.relations.reader import Context
 from bioextract.syntax.forest import FAR, Forest, grow
+from bioextract.text.segments import Segment
 from bioextract.training.examples import Example
 
 
@@ -59,6 +60,18 @@ def prepare_inputs(
     return inputs
 
 
+def parsed_batches(
+    model: Model, parts: Sequence[Segment], device: torch.device
+) -> Iterator[tuple[list[int], Batch, States, Forest]]:
+    """The segments by length, with the states and the forests that a default run gives them."""
+    for members, batch, states in _encoded(model, list(map(model.pieces, parts)), device):
+        read, seen = batch, states
+        if parser := model.separate_parser:
+            read = Batch.of([parser.pieces(parts[index]) for index in members], device)
+            seen = parser.network.encoder(read)
+        yield members, batch, states, _forest(model, read, seen)
+
+
 def _encoded(
     model: Model, pieces: Sequence[Pieces], device: torch.device
 ) -> Iterator[tuple[list[int], Batch, States]]:
@@ -72,7 +85,9 @@ def _forest(model: Model, batch: Batch, states: States) -> Forest:
     parser = model.parsing.network.parser
     if parser is None:
         return Forest.empty(batch.ids.device)
-    return grow(parser, parser(states.words, batch.word_counts), model.card.architecture.forest)
+    return grow(
+        parser, parser(states.words, batch.word_counts), model.card.architecture.grown_forest
+    )
 
 
 def _guesses(model: Model, batch: Batch, states: States) -> dict[str, list[list[Node]]]:

@@ -53,6 +53,11 @@ def plan_epochs(
     return epochs
 
 
+def rate_share(step: int, steps: int, warmup: float) -> float:
+    """Of the peak learning rate, at a step that counts from 1."""
+    return min(step / max(1.0, warmup * steps), 1.0) * (1 - (step - 1) / steps)
+
+
 class Learner:
     """AdamW, with a linear warm-up and a linear decay to zero.
 
@@ -138,8 +143,7 @@ class Learner:
         weighted = [schedule.loss_weights.get(layer, 1.0) * loss for layer, loss in losses.items()]
         (torch.stack(weighted).sum() * PIECES_PER_SENTENCE / schedule.batch_pieces).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), LARGEST_GRADIENT, foreach=True)
-        rising = step.number / max(1.0, schedule.warmup * self.steps)
-        share = min(rising, 1.0) * (1 - (step.number - 1) / self.steps)
+        share = rate_share(step.number, self.steps, schedule.warmup)
         with self.updating:
             for shared, own in zip(self.network.parameters(), network.parameters(), strict=True):
                 shared.grad = own.grad

@@ -63,7 +63,9 @@ class EncoderRecipe:
     name: str | None = None  # a Hugging Face encoder, or its folder
     model: str | None = None  # or a bioextract model to go on from
     bilstm: BiLSTMRecipe | None = None  # or a new BiLSTM
-    frozen: bool = False  # with `model`: only relations and events learn, on cached states
+    frozen: bool = (
+        False  # with `model`: only relations, events and discourse learn, on cached states
+    )
     frozen_layers: int = 0  # of a transformer that learns: this many at the bottom do not
     kept_pieces: int = 0  # of a multilingual vocabulary; 0 keeps them all
     added_words: int = 0
@@ -116,6 +118,15 @@ class EventsRecipe:
 
 
 @dataclass(frozen=True)
+class DiscourseRecipe:
+    """The layer trains last, on cached states, by a schedule of its own."""
+
+    epochs: int = 12
+    rate: float = 2e-3
+    sections: bool = True  # whether a sentence's kind of section is a feature
+
+
+@dataclass(frozen=True)
 class Schedule:
     epochs: int = 5
     batch_pieces: int = 1000
@@ -137,6 +148,7 @@ class Recipe:
     entities: EntitiesRecipe = EntitiesRecipe()
     relations: RelationsRecipe = RelationsRecipe()
     events: EventsRecipe = EventsRecipe()
+    discourse: DiscourseRecipe = DiscourseRecipe()
     training: Schedule = Schedule()
     held_out: list[HeldOut] = field(default_factory=list)
     description: str = ""

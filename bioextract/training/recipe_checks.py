@@ -35,7 +35,9 @@ def _check(recipe: Recipe) -> None:
     _check_architecture(recipe)
     _check_entities(recipe)
     _check_events(recipe)
-    if not (recipe.corpus and schedule.epochs and schedule.batch_pieces):
+    if not (
+        recipe.corpus and schedule.epochs and recipe.discourse.epochs and schedule.batch_pieces
+    ):
         raise ValueError("it needs a corpus, an epoch and a batch size")
     if len({corpus.name for corpus in recipe.corpus}) < len(recipe.corpus):
         raise ValueError("two corpora have the same name")
@@ -44,7 +46,7 @@ def _check(recipe: Recipe) -> None:
     for layer in {*layers, *schedule.loss_weights} - set(LAYERS):
         raise ValueError(f"unknown layer {layer!r}; the layers are {', '.join(LAYERS)}")
     for corpus in recipe.corpus:
-        if corpus.schema is None and corpus.layers != ["syntax"]:
+        if corpus.schema is None and set(corpus.layers) - {"syntax", "discourse"}:
             raise ValueError(f"the corpus {corpus.name} needs a schema: a name for its labels")
     trained = {corpus.schema for corpus in recipe.corpus}
     for schema in () if recipe.encoder.frozen else set(recipe.default.values()) - trained:
@@ -66,8 +68,12 @@ def _check_encoder(recipe: Recipe) -> None:
     if bilstm and (bilstm.width % 2 or bilstm.dropout >= 1 or 0 in (bilstm.width, bilstm.depth)):
         raise ValueError("a BiLSTM needs an even width, a layer, and a dropout below 1")
     layers = {layer for corpus in recipe.corpus for layer in corpus.layers}
-    if encoder.frozen and (not encoder.model or layers - {"relations", "events"}):
-        raise ValueError("a frozen encoder is a model's, and only relations and events train on it")
+    if encoder.frozen and (not encoder.model or layers - {"relations", "events", "discourse"}):
+        raise ValueError(
+            "a frozen encoder is a model's, and only relations, events and discourse train on it"
+        )
+    if layers == {"discourse"} and not encoder.frozen:
+        raise ValueError("discourse does not train an encoder: name a model, and set frozen = true")
     if (dropout := recipe.training.state_dropout) and (dropout >= 1 or not encoder.frozen):
         raise ValueError("training.state_dropout must lie below 1, and needs a frozen encoder")
 
@@ -98,8 +104,7 @@ def _check_entities(recipe: Recipe) -> None:
         raise ValueError("entities.components must be above 0, and unanswered_rate a share above 0")
     if entities.head != "mrc" and entities != EntitiesRecipe(entities.head):
         raise ValueError('the settings of queries need entities.head = "mrc"')
-    tasks = {(corpus.schema, *corpus.layers) for corpus in recipe.corpus}
-    if entities.head != "spans" and (len(tasks) > 1 or any(t[1:] != ("entities",) for t in tasks)):
+    if entities.head != "spans" and not _learns_only("entities", recipe):
         raise ValueError(f"the {entities.head} head learns the entities of one schema, and no more")
 
 
@@ -118,8 +123,13 @@ def _check_events(recipe: Recipe) -> None:
         if not events.roll_out_share and events.searn != Searn():
             raise ValueError("SEARN's settings need an events.roll_out_share, or the linear policy")
         return
-    tasks = {(corpus.schema, *corpus.layers) for corpus in recipe.corpus}
-    if not recipe.encoder.frozen or len(tasks) > 1 or any(t[1:] != ("events",) for t in tasks):
+    if not (recipe.encoder.frozen and _learns_only("events", recipe)):
         raise ValueError("the linear policy learns the events of one schema, on a frozen model")
     if events.roll_out_share:
         raise ValueError("events.roll_out_share is the neural policy's")
+
+
+def _learns_only(layer: str, recipe: Recipe) -> bool:
+    """Whether the recipe has that one layer, in one schema."""
+    schemas = {corpus.schema for corpus in recipe.corpus}
+    return len(schemas) == 1 and all(corpus.layers == [layer] for corpus in recipe.corpus)

@@ -4,8 +4,8 @@ import gc
 import time
 from collections.abc import Sequence
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
-from typing import Protocol
 
 import torch
 
@@ -24,22 +24,18 @@ from bioextract.model import PARSER, Model, load_model, save_model
 from bioextract.training.calibration import best_point, calibrated
 from bioextract.training.checkpoint import claim_work_folder, restore_checkpoint, save_checkpoint
 from bioextract.training.corpora import LoadedCorpus, load_corpora
+from bioextract.training.discourse_model import with_discourse
 from bioextract.training.evaluation import evaluate
 from bioextract.training.examples import Example, build_examples
 from bioextract.training.inputs import prepare_inputs
 from bioextract.training.labels import inventory_of
 from bioextract.training.loop import Learner, Step, plan_epochs
 from bioextract.training.mention_baselines import with_questions
+from bioextract.training.progress import Progress
 from bioextract.training.recipe import Recipe
 from bioextract.training.recipe_checks import load_recipe
-from bioextract.training.start import initial_model
+from bioextract.training.start import described, earlier_model, initial_model
 from bioextract.training.vocabulary import DomainEmbedding
-
-
-class Progress(Protocol):
-    def say(self, message: str) -> None: ...
-
-    def step(self, done: int, total: int, pieces: int, losses: dict[str, float]) -> None: ...
 
 
 def train(
@@ -58,6 +54,9 @@ def train(
         from bioextract.training.linear_model import linear_model
 
         model = linear_model(recipe, corpora, work, device, progress.say)
+    elif recipe.encoder.model and all(c.layers == ["discourse"] for c in recipe.corpus):
+        model = earlier_model(recipe.encoder.model)
+        model = replace(model, card=described(model.card, recipe, corpora))
     else:
         examples = build_examples(corpora)
         parser = _separate_parser(recipe, data, work, device, progress, checkpoint_seconds)
@@ -67,6 +66,8 @@ def train(
         if recipe.entities.head == "mrc":
             model, examples = with_questions(model, examples, recipe.entities)
         _fit(model, recipe, corpora, examples, work, device, progress, checkpoint_seconds)
+    if papers := [d for loaded in corpora for d, layers in loaded.train if "discourse" in layers]:
+        model = with_discourse(model, papers, recipe, work, device, progress, checkpoint_seconds)
 
     progress.say("Calibrating on dev")
     _export(model, output)

@@ -1,0 +1,27 @@
+"""A distribution over the ranges of a sentence's words."""
+
+import torch
+from torch import Tensor
+
+IMPOSSIBLE = -1e4
+PARTS = 3  # of each word's scores: as a range's first word, as its last, and as one inside it
+
+
+def range_scores(scores: Tensor, may_be_edge: Tensor) -> Tensor:
+    """From [rows, words, PARTS] to [rows, words * words], by first word and then by last."""
+    first, last, inside = scores.unbind(-1)
+    total = inside.cumsum(1)
+    first = (first - total + inside).masked_fill(~may_be_edge, IMPOSSIBLE)
+    last = (last + total).masked_fill(~may_be_edge, IMPOSSIBLE)
+    size = scores.shape[1]
+    backwards = torch.full((size, size), IMPOSSIBLE, device=scores.device).tril(-1)
+    return (first[:, :, None] + last[:, None] + backwards).flatten(1)
+
+
+def best_ranges(scores: Tensor, may_be_edge: Tensor) -> Tensor:
+    """[rows, 2]: the first and the last word of the best range, in linear time."""
+    first, last, inside = scores.unbind(-1)
+    total = inside.cumsum(1)
+    opening, firsts = (first - total + inside).masked_fill(~may_be_edge, IMPOSSIBLE).cummax(1)
+    lasts = (opening + (last + total).masked_fill(~may_be_edge, IMPOSSIBLE)).argmax(1, keepdim=True)
+    return torch.cat([firsts.gather(1, lasts), lasts], 1)
