@@ -13,7 +13,7 @@ from bioextract.discourse.network import DiscourseNetwork
 from bioextract.discourse.outline import Locator, Range, Unit
 from bioextract.discourse.senses import likeliest
 from bioextract.discourse.sentence import Reading, Verdicts
-from bioextract.discourse.spans import best_ranges
+from bioextract.discourse.spans import best_ranges, range_scores
 from bioextract.document import (
     ALTLEX,
     DISCOURSE_KINDS,
@@ -61,7 +61,7 @@ class UnitFindings:
     unit: Unit
     given: list[Given] | None = None
     connectives: list[Connective] = field(default_factory=list)
-    as_arg1: Range = (0, 0)
+    as_arg1: Range | None = None  # for a later unit's relation; in doubt, that takes all of it
     altlex: Range = (0, 0)
     altlex_probability: float = 0.0
     view: Tensor | None = None
@@ -84,16 +84,18 @@ def blank_findings(
 
 def read_sentences(network: DiscourseNetwork, words: Words, rows: Sequence[UnitFindings]) -> None:
     reading = network.sentences(words)
-    for row, view, as_arg1, altlex, probability in zip(
+    chances, as_arg1 = range_scores(reading.as_arg1, words.is_free).softmax(1).max(1)
+    for row, view, part, altlex, probability in zip(
         rows,
         network.linker.view(summaries(words)),
-        best_ranges(reading.as_arg1, words.is_free).tolist(),
+        as_arg1.masked_fill(chances < 0.5, -1).tolist(),
         best_ranges(reading.altlex, words.is_free).tolist(),
         reading.has_altlex.sigmoid().tolist(),
         strict=True,
     ):
         row.view, row.altlex_probability = view, probability
-        row.as_arg1, row.altlex = tuple(as_arg1), tuple(altlex)
+        row.as_arg1 = divmod(part, words.heads.shape[1]) if part >= 0 else None
+        row.altlex = tuple(altlex)
     if rows[0].given is None:
         _find_connectives(network, reading, rows)
     elif given := [(index, item) for index, row in enumerate(rows) for item in row.given or ()]:

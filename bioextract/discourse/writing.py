@@ -37,7 +37,7 @@ def _relations(
     stated, is_stated = 0.0, False
     for connective in row.connectives:
         arg1, arg2 = _arguments(row.unit, connective)
-        reaches_back = index > 0 and (connective.is_earlier or not arg1)
+        reaches_back = index > 0 and (connective.is_earlier or bool(connective.given and not arg1))
         arg1 = _earlier(rows, index, *row.reach) if reaches_back else arg1
         if not (arg1 and arg2):
             continue
@@ -83,7 +83,8 @@ def _earlier(rows: Sequence[UnitFindings], index: int, nearest: int, furthest: i
         first -= 1
     unit = rows[last].unit
     if first == last:
-        return _trimmed(unit, _words(rows[last].as_arg1)) or _all_of(unit)
+        part = rows[last].as_arg1
+        return (part and _trimmed(unit, _words(part))) or _all_of(unit)
     return ((_all_of(rows[first].unit)[0][0], _all_of(unit)[0][1]),)
 
 

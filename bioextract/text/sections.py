@@ -35,7 +35,7 @@ _FILLERS = frozenset(
 )
 _LINE = re.compile(r"(?:\A|(?<=\n))[ \t]*+((?:\d\.? )?[A-Z][A-Za-z ,/&'-]{2,60}+):?[ \t\r]*+\n")
 _RUN_IN = re.compile(
-    r"(?:\A|(?<=[\n.?!;)\]]))[ \t]*+(?:"
+    r"(?:\A|(?<=[\n.?!;)\]]))[ \t]*+(?:\(\d\) )?(?:"
     r"([A-Z][A-Za-z ,/&]{2,60}+)(?::|\.(?=\s))"
     r"|([A-Z][A-Z ,/&]{4,60}[A-Z])(?= (?:[A-Z][a-z]|A ))"  # capitals need no colon
     r")"
@@ -120,7 +120,7 @@ def _up_to_next(headings: Sequence[re.Match[str]], text: str, end: int) -> Itera
     for match, following in pairwise([*headings, None]):
         assert match is not None
         group = match.lastindex or 1
-        start = match.start(group)
+        start = match.end() - len(match[0].lstrip())
         stop = start + len(text[start : following.start() if following else end].rstrip())
         heading = match[group].strip()
         body = match.start() + len(match[0].rstrip())
