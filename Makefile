@@ -7,7 +7,7 @@ TORCH = 2.13.0
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test man accuracy speed entities forests events
+.PHONY: demo test man accuracy speed entities forests events discourse
 
 demo: $(VENV)/.run
 	@$(BIN)/bioextract run examples/abstracts.jsonl
@@ -35,6 +35,9 @@ forests: $(VENV)/.benchmarks
 
 events: $(VENV)/.benchmarks
 	$(BIN)/python -m benchmarks.events --data $(DATA) --work $(WORK)
+
+discourse: $(VENV)/.benchmarks
+	$(BIN)/python -m benchmarks.discourse --data $(DATA) --work $(WORK)
 
 # Set-up talks on stderr, so that `make demo > out.jsonl` holds the data alone.
 # On Linux, PyPI's torch brings gigabytes of CUDA. Without a GPU, take the CPU build: from pip's

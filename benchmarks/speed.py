@@ -25,6 +25,7 @@ from bioextract.model import TOKENIZER
 from bioextract.text.segments import segment
 
 BATCH_PIECES = 700
+WITHOUT_DISCOURSE = "entities,relations,events"
 
 
 def bare_forward(source: str, sentences: list[str]) -> tuple[float, int]:
@@ -74,11 +75,13 @@ def main(data: Path, model: str, dtype: str, abstracts: int) -> None:
         sentences = [p.text for d in read_strictly([path]) for p in segment(d).segments]
         bare, stock_pieces = bare_forward(read_card(folder).encoder["source"], sentences)
         seconds["the stock encoder's bare forward pass, fp32, one core"] = bare
-        for jobs in (1, 2):
+        for flags in (f"--jobs 1 --layers {WITHOUT_DISCOURSE}", "--jobs 1", "--jobs 2"):
             started = time.perf_counter()
-            options = ["--model", model, "--device", "cpu", "--dtype", dtype, "--jobs", jobs]
-            outputs.add(bioextract("run", path, *options))
-            seconds[f"`run --jobs {jobs}`, {dtype}, with start-up"] = time.perf_counter() - started
+            options = ["--model", model, "--device", "cpu", "--dtype", dtype, *flags.split()]
+            output = bioextract("run", path, *options)
+            seconds[f"`run {flags}`, {dtype}, with start-up"] = time.perf_counter() - started
+            if "--layers" not in flags:
+                outputs.add(output)
 
     print_table(
         ["", "seconds", "abstracts a second", "against the bare pass"],
