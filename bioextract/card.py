@@ -26,7 +26,7 @@ class Calibration:
     def score(self, probability: float) -> float:
         """Rounded here, so that a threshold applies to the score exactly as it is written."""
         logit = self.slope * log_odds(probability) + self.intercept
-        return round(1 / (1 + math.exp(-logit)), 4)
+        return round((1 + math.tanh(logit / 2)) / 2, 4)  # the sigmoid, with no overflow
 
     @property
     def least_probability(self) -> float:

@@ -18,7 +18,8 @@ WIDTH = 128
 PICK_WIDTH = 32
 BACK = 5  # Arg1 lies within this many units before Arg2
 STEM = 6  # letters, by which two words count as the same
-TRAITS = 7
+TRAITS = 6
+HEADING = 4  # the value of that trait, which is rare and all but settles the kind: NoRel
 GAIN = 5  # on the few weights of the hand-made features, so that they keep pace with the states'
 
 
@@ -49,9 +50,7 @@ def layout_of(units: Sequence[Unit], sections: list[int], device: torch.device) 
     traits, shared = [], []
     for index, (unit, bag) in enumerate(zip(units, bags, strict=True)):
         place = [before[index] == 1, before[index] == 2, after[index] == 0, after[index] == 1]
-        traits.append(
-            [*place, unit.opens_section, unit.opens_sentence, min(len(unit.texts), 80) / 30]
-        )
+        traits.append([*place, HEADING * unit.opens_section, min(len(unit.texts), 80) / 30])
         earlier = [
             bags[index - back] if back <= before[index] else set() for back in range(1, BACK + 1)
         ]

@@ -36,8 +36,8 @@ _FILLERS = frozenset(
 _LINE = re.compile(r"(?:\A|(?<=\n))[ \t]*+((?:\d\.? )?[A-Z][A-Za-z ,/&'-]{2,60}+):?[ \t\r]*+\n")
 _RUN_IN = re.compile(
     r"(?:\A|(?<=[\n.?!;)\]]))[ \t]*+(?:\(\d\) )?(?:"
-    r"([A-Z][A-Za-z ,/&]{2,60}+)(?::|\.(?=\s))"
-    r"|([A-Z][A-Z ,/&]{4,60}[A-Z])(?= (?:[A-Z][a-z]|A ))"  # capitals need no colon
+    r"([A-Z][A-Z ,/&]{4,60}[A-Z])(?= (?:[A-Z][a-z]|A ))"  # capitals need no colon
+    r"|([A-Z][A-Za-z ,/&]{2,60}+)(?::|\.(?=\s))"
     r")"
 )
 _IN_CAPITALS = re.compile(r"(?=.*[A-Z]{6})[^a-z]+:")
