@@ -7,7 +7,7 @@ goes with it. So raising a threshold only ever removes predictions, and no refer
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from bioextract.discourse.prediction import UnitFindings
+from bioextract.discourse.findings import UnitFindings
 from bioextract.discourse.writing import written_relations
 from bioextract.document import (
     ROOT,

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import torch
 
 from bioextract.assembly import Findings, assemble
+from bioextract.discourse.findings import UnitFindings, blank_findings
 from bioextract.discourse.outline import Unit, outline
-from bioextract.discourse.prediction import UnitFindings, blank_findings, link_units
+from bioextract.discourse.prediction import link_units
 from bioextract.document import DiscourseRelation, Document, Entity
 from bioextract.encoders.pieces import Batch, Pieces, batches_by_length
 from bioextract.entities.mentions import LIKELY, Mention, Node

@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from bioextract.discourse.findings import Connective, UnitFindings
 from bioextract.discourse.outline import Range, Unit
-from bioextract.discourse.prediction import Connective, UnitFindings
 from bioextract.document import ALTLEX, EXPLICIT, DiscourseRelation, Span
 from bioextract.plan import DiscoursePlan
 from bioextract.text.markup import with_whole_tags

@@ -25,9 +25,9 @@ from bioextract.errors import BioextractError
 from bioextract.inventory import DiscourseLabels
 from bioextract.model import Model
 from bioextract.text.segments import segment
-from bioextract.training.aims import bare_aims
 from bioextract.training.checkpoint import restore_checkpoint, save_checkpoint
 from bioextract.training.discourse_losses import connective_loss, link_loss, sentence_loss
+from bioextract.training.excerpts import bare_aims, rewordings
 from bioextract.training.inputs import parsed_batches
 from bioextract.training.loop import plan_epochs, rate_share
 from bioextract.training.progress import Progress
@@ -61,7 +61,8 @@ def with_discourse(
         raise BioextractError("a model with a baseline's entity head takes no other layers")
     progress.say(f"Encoding {len(documents):,} documents for the discourse layer")
     model.to(device).network.eval()
-    documents = [*documents, *(aim for document in documents for aim in bare_aims(document))]
+    reworded = rewordings(documents, recipe.discourse.synonyms, recipe.training.seed)
+    documents = [*documents, *chain(*map(bare_aims, documents)), *reworded]
     sentences = [item for document in documents for item in _sentences(model, document, device)]
     labels = _labels(sentences, recipe.discourse.sections)
     if not labels.senses:

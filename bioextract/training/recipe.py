@@ -124,6 +124,7 @@ class DiscourseRecipe:
     epochs: int = 12
     rate: float = 2e-3
     sections: bool = True  # whether a sentence's kind of section is a feature
+    synonyms: dict[str, list[str]] = field(default_factory=dict)  # of the corpus's connectives
 
 
 @dataclass(frozen=True)
@@ -148,7 +149,7 @@ class Recipe:
     entities: EntitiesRecipe = EntitiesRecipe()
     relations: RelationsRecipe = RelationsRecipe()
     events: EventsRecipe = EventsRecipe()
-    discourse: DiscourseRecipe = DiscourseRecipe()
+    discourse: DiscourseRecipe = field(default_factory=DiscourseRecipe)
     training: Schedule = Schedule()
     held_out: list[HeldOut] = field(default_factory=list)
     description: str = ""

@@ -2,7 +2,7 @@ from bioextract.discourse.outline import outline
 from bioextract.discourse.targets import GoldConnective, GoldLink, unit_targets
 from bioextract.document import DiscourseRelation, Document, find_fault
 from bioextract.text.segments import segment
-from bioextract.training.aims import bare_aims
+from bioextract.training.excerpts import bare_aims, rewordings
 
 
 def relation(text, kind, sense, connective, arg1, arg2):
@@ -58,3 +58,20 @@ def test_an_aim_is_cut_from_its_main_clause_with_the_relations_inside_it():
     (kept,) = aim.discourse
     assert aim.text == "To stop growth by starving cells." and find_fault(aim) is None
     assert aim.text[slice(*kept.connective[0])] == "by"
+
+
+def test_a_connective_is_reworded_in_the_sentences_of_its_relation():
+    text = "It was late. Despite the cold, they grew and we left. Then mice died despite care."
+    relations = (
+        relation(text, "Explicit", "Concession", "Despite", "they grew", "the cold"),
+        relation(text, "Explicit", "Conjunction", "and", "they grew", "we left"),
+        relation(text, "Explicit", "Temporal", "Then", "we left", "mice died"),
+        relation(text, "Explicit", "Concession", "despite", "mice died", "care"),
+    )
+    source = Document("1", text, discourse=relations)
+    (new,) = rewordings([source], {"despite": ["in spite of"], "absent": ["lacking"]}, seed=1)
+    assert new.text == "In spite of the cold, they grew and we left."
+    assert [[new.text[a:b] for a, b in r.connective + r.arg1 + r.arg2] for r in new.discourse] == [
+        ["In spite of", "they grew", "the cold"],
+        ["and", "they grew", "we left"],
+    ]
