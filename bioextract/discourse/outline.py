@@ -13,7 +13,7 @@ Range = tuple[int, int]  # the first word and the last
 
 
 class Unit(NamedTuple):
-    """A segment that can be an argument: one with more than a heading and punctuation."""
+    """A segment that can be an argument: one with more than a heading, marks and numbers."""
 
     segment: int
     words: list[Span]
@@ -40,7 +40,7 @@ def outline(document: Document, split: Segmentation) -> list[Unit]:
             opens_section, body, passed = True, max(body, sections[passed].body), passed + 1
         opens_paragraph |= paragraphs.get(start, False)
         texts, first = _word_texts(part), bisect_left(part.words, body, key=lambda word: word[0])
-        if any(character.isalnum() for text in texts[first:] for character in text):
+        if any(character.isalpha() for text in texts[first:] for character in text):
             opens = opens_section, opens_paragraph, start in paragraphs
             units.append(
                 Unit(index, part.words, texts, first, kind if sections else ABSTRACT, *opens)
