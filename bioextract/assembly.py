@@ -52,13 +52,13 @@ class Findings:
 def assemble(
     document: Document, split: Segmentation, findings: list[Findings], plan: Plan
 ) -> Document:
-    """`document` holds the text, and the given entities if there are any."""
+    """`document` holds the text, and the given entities and connectives if there are any."""
     if document.deleted:
         return document
     entities = list(document.entities or ())
     relations: list[Relation] = []
     events: list[Event] = []
-    taken = {entity.id for entity in entities}
+    taken = {entity.id for entity in entities} | {given.id for given in document.discourse or ()}
     entity_ids, relation_ids, event_ids = (_ids(prefix, taken) for prefix in "TRE")
     types = _types_by_name(split, findings, plan)
     for part, found in zip(split.segments, findings, strict=True):
@@ -103,13 +103,15 @@ def assemble(
     used = {ref for relation in relations for ref in (relation.head, relation.tail)}
     used |= {arg.ref for event in events for arg in event.args}
     entities = [e for e in entities if e.id in used or (e.given and "entities" in plan.layers)]
+    discourse = _discourse(document.text, findings, plan, taken)
     return replace(
         document,
         sentences=tuple(split.sentences),
         entities=tuple(entities) if plan.layers & MENTION_LAYERS else None,
         relations=tuple(relations) if plan.relations else None,
         events=tuple(events) if plan.events else None,
-        discourse=_discourse(document.text, findings, plan, taken),
+        discourse=discourse,
+        warnings=document.warnings + _unwritten(document, discourse or ()),
         syntax=_syntax(split, findings) if "syntax" in plan.layers else None,
     )
 
@@ -120,8 +122,13 @@ def _discourse(
     if plan.discourse is None:
         return None
     rows = [found.discourse for found in findings if found.discourse]
-    given = {item.relation.id for row in rows for item in row.given or ()}
-    return written_relations(text, rows, plan.discourse, _ids("D", taken | given))
+    return written_relations(text, rows, plan.discourse, _ids("D", taken))
+
+
+def _unwritten(document: Document, written: tuple[DiscourseRelation, ...]) -> tuple[str, ...]:
+    lost = {given.id for given in document.discourse or ()} - {relation.id for relation in written}
+    cause = "the given connectives that lack an argument or score below the threshold"
+    return (f"{document.id}: left out {cause}: {', '.join(sorted(lost))}",) if lost else ()
 
 
 def _types_by_name(split: Segmentation, findings: list[Findings], plan: Plan) -> dict[str, str]:

@@ -145,7 +145,7 @@ class Document:
     bare: bool = False  # annotations without their text, which scoring borrows from the other side
     concept_relations: tuple[ConceptRelation, ...] | None = None  # part of the relations layer
     discourse: tuple[DiscourseRelation, ...] | None = None
-    warnings: tuple[str, ...] = field(default=(), compare=False)  # what the reader could not keep
+    warnings: tuple[str, ...] = field(default=(), compare=False)  # what could not be kept
 
 
 def inner_first(events: tuple[Event, ...]) -> list[Event]:

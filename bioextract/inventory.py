@@ -96,6 +96,7 @@ class EventLabels:
 
 @dataclass(frozen=True)
 class DiscourseLabels:
+    kinds: list[str]
     senses: list[str]
     sections: list[str]  # the kinds that it reads as a feature
     connectives: dict[str, dict[str, int]]  # in lower case, each with its senses' counts

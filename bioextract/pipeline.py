@@ -9,7 +9,7 @@ from bioextract.assembly import Findings, assemble
 from bioextract.discourse.findings import UnitFindings, blank_findings
 from bioextract.discourse.outline import Unit, outline
 from bioextract.discourse.prediction import link_units
-from bioextract.document import DiscourseRelation, Document, Entity
+from bioextract.document import EXPLICIT, DiscourseRelation, Document, Entity
 from bioextract.encoders.pieces import Batch, Pieces, batches_by_length
 from bioextract.entities.mentions import LIKELY, Mention, Node
 from bioextract.model import Model
@@ -25,13 +25,12 @@ BATCH_PIECES = {"cpu": 700, "cuda": 16_000}
 
 @dataclass(frozen=True, slots=True)
 class Prepared:
-    document: Document  # with its given entities, and no other annotations
+    document: Document  # with its given entities and connectives, and no other annotations
     split: Segmentation
     given: list[list[Mention]]  # by segment
     # For each segment that needs reading: its pieces, and those of a separate parser.
     pieces: dict[int, list[Pieces]]
     units: list[Unit]  # for discourse
-    connectives: tuple[DiscourseRelation, ...] | None  # if they are given
 
 
 class Pipeline:
@@ -58,16 +57,18 @@ class Pipeline:
             for index, part in enumerate(split.segments)
             if self._may_hold_something([mention.node for mention in given[index]])
         }
-        discourse = self.plan.discourse
-        units = outline(document, split) if discourse else []
-        connectives = (
-            (document.discourse or ()) if discourse and discourse.given_connectives else None
-        )
-        blank = replace(document, entities=entities, sections=written_sections(document))
         blank = replace(
-            blank, relations=None, events=None, discourse=None, syntax=None, equivalences=()
+            document,
+            sections=written_sections(document),
+            entities=entities,
+            relations=None,
+            events=None,
+            discourse=self._given_connectives(document),
+            syntax=None,
+            equivalences=(),
         )
-        return Prepared(blank, split, given, pieces, units, connectives)
+        units = outline(document, split) if self.plan.discourse else []
+        return Prepared(blank, split, given, pieces, units)
 
     def _may_hold_something(self, given: list[Node]) -> bool:
         plan = self.plan
@@ -93,13 +94,18 @@ class Pipeline:
             if entity.given
         )
 
+    def _given_connectives(self, document: Document) -> tuple[DiscourseRelation, ...] | None:
+        if not (self.plan.discourse and self.plan.discourse.given_connectives):
+            return None
+        return tuple(given for given in document.discourse or () if given.kind == EXPLICIT)
+
     @torch.inference_mode()
     def forward(self, prepared: Sequence[Prepared]) -> list[list[Findings]]:
         """The segments of all documents are batched by length, and regrouped by document."""
         findings = [[Findings(mentions) for mentions in item.given] for item in prepared]
         units: list[UnitFindings] = []
         for item, found in zip(prepared, findings, strict=True):
-            for row in blank_findings(item.units, item.connectives):
+            for row in blank_findings(item.units, item.document.discourse):
                 found[row.unit.segment].discourse = row
                 units.append(row)
         flat = [

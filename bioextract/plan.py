@@ -123,7 +123,7 @@ def _forest(card: Card, wishes: Mapping[str, Any]) -> ForestChoice:
 
 
 def _discourse(card: Card, request: Request) -> DiscoursePlan:
-    """A given connective is always written, unless a threshold is asked for."""
+    """Given connectives have no threshold, unless one is asked for."""
     explicit, implicit = (
         card.calibration.get(calibration_key("discourse", group, False), Calibration())
         for group in DISCOURSE_GROUPS

@@ -57,7 +57,13 @@ class Predictor:
             return
         parse, forest = self._parse(parser_batch, states, rows)
         if plan.discourse:
-            self._read_discourse(batch, states, forest, rows)
+            own = self.model.card.architecture.grown_forest  # it has learned from no other
+            arcs = (
+                grow(self.parser, parse, own)
+                if self.parser and parse and plan.forest != own
+                else forest
+            )
+            self._read_discourse(batch, states, arcs, rows)
         if not (plan.relations or self.neural_events):
             return
         context = network.context(batch, states, forest)

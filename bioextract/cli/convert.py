@@ -7,7 +7,6 @@ import click
 
 from bioextract.cli import options
 from bioextract.cli.delivery import deliver, finish
-from bioextract.cli.terminal import warn
 
 
 @click.command()
@@ -26,12 +25,7 @@ def convert(inputs: tuple[Path, ...], output_format: str, output: Path | None, f
 
     def results() -> Iterator[list[Rendered | Rejected]]:
         for record in read(inputs):
-            if isinstance(record, Rejected):
-                yield [record]
-                continue
-            for warning in record.warnings:
-                warn(warning)
-            yield [render(record, output_format)]
+            yield [record if isinstance(record, Rejected) else render(record, output_format)]
 
     with open_writer(output_format, output, inputs, force) as writer:
         totals = deliver(results(), writer)

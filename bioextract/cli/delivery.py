@@ -42,7 +42,7 @@ def deliver(chunks: Iterable[list[Rendered | Rejected]], writer: Writer) -> Coun
                     totals["rejected"] += 1
                     say(f"Rejected {result}")
                     continue
-                if warning := writer.write(result):
+                for warning in filter(None, (*result.warnings, writer.write(result))):
                     warn(warning)
                 totals.update({"documents": 1, **result.counts})
                 losses.update(result.losses)

@@ -14,9 +14,7 @@ from bioextract.discourse.outline import Unit
 from bioextract.discourse.senses import likeliest
 from bioextract.discourse.sentence import Reading, Verdicts
 from bioextract.discourse.spans import IMPOSSIBLE, best_ranges
-from bioextract.document import (
-    DiscourseRelation,
-)
+from bioextract.document import DiscourseRelation
 
 UNLISTED = -3.0  # stands for the judge's logit at a word that ends no phrase of the lexicon
 CANDIDATE = -3.0  # the least mean logit at which an anchor is read
@@ -71,7 +69,7 @@ def find_connectives(
     ]
     _fill(network, words, rows, at, verdicts, candidates)
     for row in rows:
-        row.connectives = _apart(row.connectives)
+        row.connectives = _apart(_with_then(row.connectives, row.unit.texts))
 
 
 def _verdicts(
@@ -150,11 +148,27 @@ def _mixed(predicted: Mapping[str, float], counts: Mapping[str, int]) -> dict[st
     return {sense: weight / total for sense, weight in weights.items()}
 
 
+def _with_then(connectives: list[Connective], texts: list[str]) -> list[Connective]:
+    """A "then" that opens the main clause of an "if" is part of it, and as likely as either."""
+    thens = {c.members[0]: c for c in connectives if [texts[w] for w in c.members] == ["then"]}
+    joined = list(connectives)
+    for index, own in enumerate(connectives):
+        if texts[own.members[-1]] != "if":
+            continue
+        after = own.arg2[1] + 1
+        if then := thens.get(after + (texts[after : after + 1] == [","])):
+            probability = max(own.probability, then.probability)
+            joined[index] = own._replace(
+                members=own.members + then.members, probability=probability
+            )
+    return joined
+
+
 def _apart(connectives: list[Connective]) -> list[Connective]:
     """Of those that share a word, such as "in contrast" and "in contrast to", the likelier."""
     kept: list[Connective] = []
     taken: set[int] = set()
-    for connective in sorted(connectives, key=lambda c: -c.probability):
+    for connective in sorted(connectives, key=lambda c: (-c.probability, c.members)):
         if taken.isdisjoint(connective.members):
             kept.append(connective)
             taken.update(connective.members)

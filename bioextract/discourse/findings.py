@@ -7,10 +7,7 @@ from typing import NamedTuple
 from torch import Tensor
 
 from bioextract.discourse.outline import Locator, Range, Unit
-from bioextract.document import (
-    EXPLICIT,
-    DiscourseRelation,
-)
+from bioextract.document import DiscourseRelation
 
 
 class Given(NamedTuple):
@@ -60,7 +57,7 @@ def blank_findings(
     if given:
         locator = Locator(units)
         for relation in given:
-            placed = relation.kind == EXPLICIT and locator.connective(relation.connective)
+            placed = locator.connective(relation.connective)
             if placed and (own := findings[placed[0]].given) is not None:
                 own.append(Given(relation, *placed[1:]))
     return findings

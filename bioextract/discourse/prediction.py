@@ -11,13 +11,7 @@ from bioextract.discourse.linker import BACK, layout_of
 from bioextract.discourse.network import DiscourseNetwork
 from bioextract.discourse.senses import likeliest
 from bioextract.discourse.spans import best_ranges, range_scores
-from bioextract.document import (
-    ALTLEX,
-    DISCOURSE_KINDS,
-    EXPLICIT,
-    IMPLICIT,
-    NOREL,
-)
+from bioextract.document import ALTLEX, DISCOURSE_KINDS, EXPLICIT, IMPLICIT, NOREL
 
 ALTLEX_FROM = 0.3  # both networks seldom give an AltLex more than even odds
 
@@ -36,7 +30,10 @@ def read_sentences(network: DiscourseNetwork, words: Words, rows: Sequence[UnitF
         row.view, row.altlex_probability = view, probability
         row.as_arg1 = divmod(part, words.heads.shape[1]) if part >= 0 else None
         row.altlex = tuple(altlex)
-    (find_connectives if rows[0].given is None else read_given)(network, reading, rows)
+    if rows[0].given is not None:
+        read_given(network, reading, rows)
+    elif EXPLICIT in network.labels.kinds:
+        find_connectives(network, reading, rows)
 
 
 def link_units(network: DiscourseNetwork, rows: Sequence[UnitFindings]) -> None:
@@ -45,6 +42,7 @@ def link_units(network: DiscourseNetwork, rows: Sequence[UnitFindings]) -> None:
     units = [row.unit for row in rows]
     links = network.linker(views, layout_of(units, network.section_ids(units), views.device))
     explicit, others = DISCOURSE_KINDS.index(EXPLICIT), [IMPLICIT, ALTLEX, NOREL]
+    labels, known = network.labels, network.labels.kinds
     columns = [DISCOURSE_KINDS.index(kind) for kind in others]
     for row, reach, kinds, senses, furthest in zip(
         rows,
@@ -58,11 +56,10 @@ def link_units(network: DiscourseNetwork, rows: Sequence[UnitFindings]) -> None:
         if row.unit.opens_paragraph or not row.unit.opens_sentence:
             continue
         _, altlex, norel = kinds
-        kind = ALTLEX if (altlex + row.altlex_probability) / 2 > ALTLEX_FROM else IMPLICIT
-        chosen = others.index(kind)
-        sense, probability = likeliest(
-            dict(zip(network.labels.senses, senses[chosen], strict=True))
-        )
-        row.link = Link(kind, sense, (1 - norel) * probability, furthest[chosen] + 1)
-        if norel > row.link.probability:
+        is_altlex = ALTLEX in known and (altlex + row.altlex_probability) / 2 > ALTLEX_FROM
+        if (kind := ALTLEX if is_altlex else IMPLICIT) in known:
+            chosen = others.index(kind)
+            sense, certainty = likeliest(dict(zip(labels.senses, senses[chosen], strict=True)))
+            row.link = Link(kind, sense, (1 - norel) * certainty, furthest[chosen] + 1)
+        if NOREL in known and norel > (row.link.probability if row.link else 0.5):
             row.link = Link(NOREL, None, norel, 1)

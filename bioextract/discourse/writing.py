@@ -11,7 +11,8 @@ from bioextract.text.markup import with_whole_tags
 
 Parts = tuple[Span, ...]
 
-_EDGE_MARKS = frozenset([*".,;:?!-—", "--", ""])  # no argument starts or ends with one
+_OPENING, _CLOSING = ("(", "["), (")", "]")
+_EDGE_MARKS = frozenset([*".,;:?!-—", "--", "", *_OPENING, *_CLOSING])
 
 
 def written_relations(
@@ -69,11 +70,22 @@ def _relations(
 def _arguments(unit: Unit, connective: Connective) -> tuple[Parts, Parts]:
     """Arg2 is its range without the connective, and Arg1 its own without either."""
     arg2 = [word for word in _words(connective.arg2) if word not in connective.members]
+    for opening, closing in _brackets(unit.texts, range(len(unit.texts))):
+        if opening < connective.members[0] < closing:  # its argument stays in there with it
+            arg2 = [word for word in arg2 if opening < word < closing] or arg2
     taken = {*arg2, *connective.members}
-    arg1 = (
-        [word for word in _words(connective.arg1) if word not in taken] if connective.arg1 else []
-    )
-    return _trimmed(unit, arg1), _trimmed(unit, arg2)
+    arg1 = _words(connective.arg1) if connective.arg1 else ()
+    return _trimmed(unit, (word for word in arg1 if word not in taken)), _trimmed(unit, arg2)
+
+
+def _brackets(texts: Sequence[str], words: Iterable[int]) -> Iterator[Range]:
+    """The pairs among the words."""
+    opened: list[int] = []
+    for word in words:
+        if texts[word] in _OPENING:
+            opened.append(word)
+        elif texts[word] in _CLOSING and opened:
+            yield opened.pop(), word
 
 
 def _earlier(rows: Sequence[UnitFindings], index: int, nearest: int, furthest: int) -> Parts:
@@ -110,6 +122,10 @@ def _parts(unit: Unit, words: Iterable[int]) -> Parts:
 
 
 def _trimmed(unit: Unit, words: Iterable[int]) -> Parts:
-    """The same, with no punctuation at the edges of a part."""
-    inner = ([word for word in run if unit.texts[word] not in _EDGE_MARKS] for run in _runs(words))
-    return tuple((unit.words[run[0]][0], unit.words[run[-1]][1]) for run in inner if run)
+    """The same, with no punctuation at the edges of a part, nor half of a pair of brackets."""
+    parts = []
+    for run in _runs(words):
+        paired = {word for pair in _brackets(unit.texts, run) for word in pair}
+        if kept := [word for word in run if word in paired or unit.texts[word] not in _EDGE_MARKS]:
+            parts.append((unit.words[kept[0]][0], unit.words[kept[-1]][1]))
+    return tuple(parts)

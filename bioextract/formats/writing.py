@@ -6,7 +6,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import IO, Protocol
@@ -42,9 +42,14 @@ class Rendered:
     counts: dict[str, int]  # the items of each layer that the document has
     losses: tuple[str, ...] = ()  # what the format could not hold
     declarations: frozenset[brat_config.Declaration] = frozenset()  # for brat's annotation.conf
+    warnings: tuple[str, ...] = ()  # the document's own
 
 
 def render(document: Document, output_format: str) -> Rendered:
+    return replace(_in_format(document, output_format), warnings=document.warnings)
+
+
+def _in_format(document: Document, output_format: str) -> Rendered:
     layers = {name: getattr(document, name) for name in _COUNTED}
     counts = {name: len(items) for name, items in layers.items() if items is not None}
     if output_format == "jsonl":

@@ -31,13 +31,13 @@ _KIND_OF_WORD = {word: kind for kind, words in _WORDS.items() for word in words.
 _FILLERS = frozenset(
     """and of the & main key primary secondary outcome study trial clinical research review recent
     principal relevance analysis statistical number presentation report remark list used competing
-    conflict author pre publication data information dissemination statement electronic""".split()
+    conflict author reviewer pre publication data information dissemination statement electronic""".split()
 )
 _LINE = re.compile(r"(?:\A|(?<=\n))[ \t]*+((?:\d\.? )?[A-Z][A-Za-z ,/&'-]{2,60}+):?[ \t\r]*+\n")
 _RUN_IN = re.compile(
     r"(?:\A|(?<=[\n.?!;)\]]))[ \t]*+(?:\(\d\) )?(?:"
     r"([A-Z][A-Z ,/&]{4,60}[A-Z])(?= (?:[A-Z][a-z]|A ))"  # capitals need no colon
-    r"|([A-Z][A-Za-z ,/&]{2,60}+)(?::|\.(?=\s))"
+    r"|([A-Z](?:[A-Za-z ,/&'-]|\([Ss]\)){2,60}+)(?::|\.(?=\s))"
     r")"
 )
 _IN_CAPITALS = re.compile(r"(?=.*[A-Z]{6})[^a-z]+:")
@@ -55,7 +55,7 @@ class Section(NamedTuple):
 
 
 def sections_of(document: Document) -> list[Section]:
-    """In order, an outer one before those in it. The input's own come before the text's."""
+    """In order, an outer one before those in it. The text's, unless the input gives offsets."""
     found = find_sections(document.text)
     bodies = {section.start: section.body for section in found}
     given = [_given(item, bodies, len(document.text)) for item in document.sections or ()]
@@ -128,7 +128,7 @@ def _up_to_next(headings: Sequence[re.Match[str]], text: str, end: int) -> Itera
 
 
 def _words(heading: str) -> list[str]:
-    words = re.findall(r"[a-z]+|&", heading.lower().replace("'s", ""))
+    words = re.findall(r"[a-z]+|&", re.sub(r"'s|\(s\)", "", heading.lower()))
     return [w if w in _KIND_OF_WORD or w in _FILLERS else w.removesuffix("s") for w in words]
 
 

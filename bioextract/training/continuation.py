@@ -72,6 +72,20 @@ def with_labels(card: Card, inventory: Inventory) -> Card:
     )
 
 
+def without_discourse(model: Model) -> Model:
+    """The model with no such layer, and no word on it in its card."""
+    card, model.network.discourse = model.card, None
+    kept = ([layer for layer in c["layers"] if layer != "discourse"] for c in card.corpora)
+    card = replace(
+        card,
+        inventory=replace(card.inventory, discourse=None),
+        calibration={k: c for k, c in card.calibration.items() if not k.startswith("discourse/")},
+        dev_scores=[score for score in card.dev_scores if score["layer"] != "discourse"],
+        corpora=[c | {"layers": own} for c, own in zip(card.corpora, kept, strict=True) if own],
+    )
+    return replace(model, card=card)
+
+
 def _changed_parts(before: Inventory, after: Inventory) -> Iterator[str]:
     """The prefixes of the weights whose rows would stand for other labels."""
     if before.tags != after.tags:

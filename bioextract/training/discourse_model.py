@@ -19,7 +19,7 @@ from bioextract.discourse.linker import layout_of
 from bioextract.discourse.network import DiscourseNetwork
 from bioextract.discourse.outline import Unit, outline
 from bioextract.discourse.targets import UnitTargets, unit_targets
-from bioextract.document import Document
+from bioextract.document import DISCOURSE_KINDS, EXPLICIT, Document
 from bioextract.encoders.pieces import batches_by_length
 from bioextract.errors import BioextractError
 from bioextract.inventory import DiscourseLabels
@@ -56,7 +56,7 @@ def with_discourse(
     progress: Progress,
     checkpoint_seconds: float,
 ) -> Model:
-    """The model with a new discourse layer, in place of any that it had."""
+    """The model with a new discourse layer."""
     if model.network.baseline:
         raise BioextractError("a model with a baseline's entity head takes no other layers")
     progress.say(f"Encoding {len(documents):,} documents for the discourse layer")
@@ -66,7 +66,10 @@ def with_discourse(
     sentences = [item for document in documents for item in _sentences(model, document, device)]
     labels = _labels(sentences, recipe.discourse.sections)
     if not labels.senses:
-        raise BioextractError("the corpora hold no discourse relation with a sense")
+        raise BioextractError(
+            "the corpora hold no discourse relation to learn from: one with a sense, and with "
+            "a connective or an Arg1 in an earlier sentence"
+        )
     inventory = replace(model.card.inventory, discourse=labels)
     torch.manual_seed(recipe.training.seed)
     network = model.network.add_discourse(inventory).to(device)
@@ -105,7 +108,10 @@ def _labels(sentences: Sequence[Sentence], with_sections: bool) -> DiscourseLabe
             senses.update((gold.sense, gold.sense2))
             phrase = " ".join(unit.texts[word] for word in gold.members)
             connectives[phrase].update(filter(None, [gold.sense]))
+    kinds = {link.kind for item in sentences for link in item.targets.links}
+    kinds |= {EXPLICIT} if connectives else set()
     return DiscourseLabels(
+        [kind for kind in DISCOURSE_KINDS if kind in kinds],
         sorted(filter(None, senses)),
         sorted(filter(None, {item.unit.section for item in sentences})) if with_sections else [],
         {phrase: dict(counts.most_common()) for phrase, counts in sorted(connectives.items())},

@@ -31,8 +31,7 @@ def linear_model(
     device: torch.device,
     say: Callable[[str], None],
 ) -> Model:
-    assert recipe.encoder.model is not None
-    model = earlier_model(recipe.encoder.model).to(device)
+    model = earlier_model(recipe).to(device)
     if not model.card.inventory.arcs:
         raise BioextractError(
             f"the linear policy reads trees; {recipe.encoder.model} has no parser"

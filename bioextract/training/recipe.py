@@ -63,9 +63,7 @@ class EncoderRecipe:
     name: str | None = None  # a Hugging Face encoder, or its folder
     model: str | None = None  # or a bioextract model to go on from
     bilstm: BiLSTMRecipe | None = None  # or a new BiLSTM
-    frozen: bool = (
-        False  # with `model`: only relations, events and discourse learn, on cached states
-    )
+    frozen: bool = False  # with `model`: the layers above the mentions learn, on cached states
     frozen_layers: int = 0  # of a transformer that learns: this many at the bottom do not
     kept_pieces: int = 0  # of a multilingual vocabulary; 0 keeps them all
     added_words: int = 0

@@ -13,7 +13,7 @@ from bioextract.model import Model, load_model
 from bioextract.network import Network
 from bioextract.schemas import SCHEMAS, merged_type
 from bioextract.text.scripts import common_scripts
-from bioextract.training.continuation import continued_model
+from bioextract.training.continuation import continued_model, without_discourse
 from bioextract.training.corpora import LoadedCorpus
 from bioextract.training.new_encoder import bilstm_encoder, domain_encoder
 from bioextract.training.recipe import Recipe
@@ -31,7 +31,7 @@ def initial_model(
     if not (inventory.arcs or inventory.schemas):
         raise BioextractError("the corpora hold no annotation of the layers that the recipe names")
     if recipe.encoder.model:
-        old = earlier_model(recipe.encoder.model)
+        old = earlier_model(recipe)
         model = continued_model(old, inventory, recipe.encoder.frozen, recipe.entities.head)
     else:
         if parser:
@@ -52,11 +52,15 @@ def initial_model(
     return replace(model, card=described(model.card, recipe, corpora))
 
 
-def earlier_model(name: str) -> Model:
+def earlier_model(recipe: Recipe) -> Model:
+    """Its discourse layer stays only on a frozen encoder, and if the recipe trains no new one."""
+    name = recipe.encoder.model
+    assert name is not None
     model = load_model(find_model(name))
     if model.linear_policy:
         raise BioextractError(f"{name} has a linear event policy; go on from the model under it")
-    return model
+    is_replaced = any("discourse" in corpus.layers for corpus in recipe.corpus)
+    return model if recipe.encoder.frozen and not is_replaced else without_discourse(model)
 
 
 def _architecture(recipe: Recipe, separate_parser: bool) -> Architecture:

@@ -55,7 +55,7 @@ def train(
 
         model = linear_model(recipe, corpora, work, device, progress.say)
     elif recipe.encoder.model and all(c.layers == ["discourse"] for c in recipe.corpus):
-        model = earlier_model(recipe.encoder.model)
+        model = earlier_model(recipe)
         model = replace(model, card=described(model.card, recipe, corpora))
     else:
         examples = build_examples(corpora)

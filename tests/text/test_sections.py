@@ -20,6 +20,7 @@ def bodies(text):
         "OBJECTIVE: Why. MAIN OUTCOME MEASURES: How. RESULTS: What.",
         "Background and Aims: Why. Materials & methods: How. Findings: What.",
         "BACKGROUND:Why.METHODS:How.METHODS AND RESULTS:What.",
+        "OBJECTIVE(S): Why. Method(s): How. AUTHORS' RESULTS: What.",
         "Aims. Why. Design. How. Results. What.",
         "(1) Background: Why. (2) Methods: How. (3) Results: What.",
         "BACKGROUND Why. METHODS How. RESULTS What.",

@@ -2,6 +2,7 @@ import json
 import random
 import subprocess
 import time
+from dataclasses import replace
 
 import pytest
 
@@ -89,3 +90,19 @@ def test_it_trains_no_encoder(corpus, tmp_path):
         "train", tmp_path / "r.toml", "--data", corpus, "-o", tmp_path / "m", status=1
     )
     assert "set frozen = true" in result.stderr
+
+
+def test_a_new_layer_keeps_nothing_of_the_old_and_writes_only_the_kinds_it_saw(tmp_path):
+    source = talk("1", random.Random(0))
+    (tmp_path / "one.jsonl").write_text(
+        jsonl.render(replace(source, discourse=source.discourse[:1]))
+    )
+    corpus = '[[corpus]]\nname = "one"\nlayers = ["discourse"]\ntrain = "one.jsonl"\n'
+    (tmp_path / "r.toml").write_text('[encoder]\nmodel = "en"\nfrozen = true\n' + corpus)
+    bioextract("train", tmp_path / "r.toml", "--data", tmp_path, "-o", tmp_path / "m")
+    card = read_card(tmp_path / "m")
+    assert [c["name"] for c in card.corpora if "discourse" in c["layers"]] == ["one"]
+    assert "discourse" not in str((card.calibration, card.dev_scores))
+    flags = ["--model", tmp_path / "m", "--threshold", 0]
+    (record,) = records(bioextract("run", tmp_path / "one.jsonl", *flags).stdout)
+    assert {relation["kind"] for relation in record["discourse"]} == {"Explicit"}
