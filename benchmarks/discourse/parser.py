@@ -23,9 +23,8 @@ _FEATURE_ROWS = (
 
 
 def shipped(shop: Workshop) -> None:
-    """The shipped en"""
-    columns = [dict(_figures(shop, "en", split)) for split in SPLITS]
-    print_table(["", *SPLITS], ([name, *(c[name] for c in columns)] for name in columns[0]))
+    """The shipped en, on test"""
+    print_table(["", "test"], _figures(shop, "en", "test"))
 
 
 def sections(shop: Workshop) -> None:
@@ -52,6 +51,7 @@ def sections(shop: Workshop) -> None:
 
 def _run(used: str, seed: int) -> Run:
     changes = f"training.seed = {seed}\ndiscourse.sections = {json.dumps(used == 'with')}"
+    changes += "\ndiscourse.refit = false"  # so that dev can be scored
     return Run(f"discourse-{used}-sections-{seed}", "en-discourse", changes)
 
 

@@ -37,7 +37,8 @@ class _Lines:
         means = ", ".join(f"{k} {v / self.steps:.1f}" for k, v in sorted(self.losses.items()))
         speed = f"{self.pieces / elapsed:,.0f} pieces/s"
         say(f"Step {done:,} of {total:,}, {speed}, {left} left; loss: {means}")
-        self.since, self.steps, self.pieces, self.losses = now, 0, 0, Counter()
+        self.since = now if done < total else None  # another stage may follow, after a pause
+        self.steps, self.pieces, self.losses = 0, 0, Counter()
 
 
 @click.command()

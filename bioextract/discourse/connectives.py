@@ -18,7 +18,7 @@ from bioextract.document import DiscourseRelation
 
 UNLISTED = -3.0  # stands for the judge's logit at a word that ends no phrase of the lexicon
 CANDIDATE = -3.0  # the least mean logit at which an anchor is read
-UNSEEN = 0.05  # the count of a sense that a connective never had
+UNSEEN = 0.01  # the count of a sense that a connective never had
 LISTED = 4.0  # added to the logit of a word of the lexicon's phrase, as part of the connective
 FLOOR = 0.1  # the least probability of a connective that is kept
 

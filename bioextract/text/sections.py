@@ -31,7 +31,8 @@ _KIND_OF_WORD = {word: kind for kind, words in _WORDS.items() for word in words.
 _FILLERS = frozenset(
     """and of the & main key primary secondary outcome study trial clinical research review recent
     principal relevance analysis statistical number presentation report remark list used competing
-    conflict author reviewer pre publication data information dissemination statement electronic""".split()
+    conflict author reviewer pre publication data information dissemination
+    statement electronic""".split()
 )
 _LINE = re.compile(r"(?:\A|(?<=\n))[ \t]*+((?:\d\.? )?[A-Z][A-Za-z ,/&'-]{2,60}+):?[ \t\r]*+\n")
 _RUN_IN = re.compile(

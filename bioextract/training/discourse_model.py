@@ -74,7 +74,7 @@ def with_discourse(
     torch.manual_seed(recipe.training.seed)
     network = model.network.add_discourse(inventory).to(device)
     _fit_judge(network, sentences, device)
-    (work := work / "discourse").mkdir(exist_ok=True)
+    work.mkdir(exist_ok=True)
     schedule = Schedule(recipe.discourse.epochs, BATCH_WORDS, head_rate=recipe.discourse.rate)
     schedule = replace(schedule, seed=recipe.training.seed)
     _fit(network, sentences, schedule, work, device, progress, checkpoint_seconds)

@@ -122,6 +122,7 @@ class DiscourseRecipe:
     epochs: int = 12
     rate: float = 2e-3
     sections: bool = True  # whether a sentence's kind of section is a feature
+    refit: bool = False  # once it is calibrated, train it again on train and dev together
     synonyms: dict[str, list[str]] = field(default_factory=dict)  # of the corpus's connectives
 
 

@@ -5,6 +5,7 @@ import time
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 import torch
@@ -19,6 +20,7 @@ from bioextract.card import (
     shipped_recipes,
     write_card,
 )
+from bioextract.document import Document
 from bioextract.errors import BioextractError
 from bioextract.model import PARSER, Model, load_model, save_model
 from bioextract.training.calibration import best_point, calibrated
@@ -66,13 +68,27 @@ def train(
         if recipe.entities.head == "mrc":
             model, examples = with_questions(model, examples, recipe.entities)
         _fit(model, recipe, corpora, examples, work, device, progress, checkpoint_seconds)
+
+    def discourse(model: Model, papers: list[Document], folder: str) -> Model:
+        arguments = work / folder, device, progress, checkpoint_seconds
+        return with_discourse(model, papers, recipe, *arguments)
+
     if papers := [d for loaded in corpora for d, layers in loaded.train if "discourse" in layers]:
-        model = with_discourse(model, papers, recipe, work, device, progress, checkpoint_seconds)
+        model = discourse(model, papers, "discourse")
 
     progress.say("Calibrating on dev")
     _export(model, output)
     stored = load_model(output).to(device)  # calibrate the weights that users will run
     card = calibrated(stored.card, evaluate(stored, corpora))
+    dev = {c.corpus.name: c.dev for c in corpora if "discourse" in c.corpus.layers and c.dev}
+    if recipe.discourse.refit and dev:
+        counted = [
+            c | {"documents": c["documents"] + len(dev.get(c["name"], ()))} for c in card.corpora
+        ]
+        model = replace(model, card=replace(card, corpora=counted))
+        model = discourse(model, papers + list(chain(*dev.values())), "discourse-refit")
+        _export(model, output)
+        card = model.card
     write_card(card, output)
     progress.say(f"Wrote {output}. {work} is needed only to resume; you may delete it.")
     return card

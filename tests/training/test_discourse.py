@@ -72,10 +72,17 @@ def test_it_is_added_to_a_frozen_model_and_a_killed_run_resumes(toy_model, corpu
     assert (whole / LAYERS).read_bytes() == (broken / LAYERS).read_bytes()
 
 
-def test_it_follows_the_joint_training_of_a_model_without_a_parser(toy_data, corpus, tmp_path):
+def test_it_follows_a_joint_run_without_a_parser_and_is_refitted_with_dev(
+    toy_data, corpus, tmp_path
+):
     joint = toy.RECIPE.format(epochs=1).replace(', "syntax"', "").replace("vector_width = 8", "")
-    (tmp_path / "all.toml").write_text(joint + CORPUS.format(epochs=1, folder=corpus))
+    (tmp_path / "all.toml").write_text(
+        joint + CORPUS.format(epochs="1\nrefit = true", folder=corpus)
+    )
     bioextract("train", tmp_path / "all.toml", "--data", toy_data, "-o", tmp_path / "all")
+    card = read_card(tmp_path / "all")
+    assert card.inventory.discourse.connectives == {"and": {"Conjunction": 220}}
+    assert card.corpora[-1]["documents"] == 220 and "discourse/explicit" in card.calibration
     source = lines({"id": "1", "text": talk("1", random.Random(1)).text})
     flags = ["--model", tmp_path / "all", "--threshold", 0]
     (record,) = records(bioextract("run", *flags, stdin=source).stdout)
