@@ -12,7 +12,7 @@ PLOT = ["matplotlib>=3.9"]
 setup(
     name="bioextract",
     version=VERSION,
-    description="Nested entities, relations and events from PubMed abstracts, in one pass",
+    description="Nested entities, relations, events and discourse from PubMed, in one pass",
     long_description=(HERE / "README.md").read_text("utf-8"),
     long_description_content_type="text/markdown",
     license_expression="Apache-2.0",

@@ -1,4 +1,4 @@
-"""Nested entities, relations and events from biomedical text.
+"""Nested entities, relations, events and discourse from biomedical text.
 
 The public surface is the command line, the output formats and the names in `__all__`.
 """

@@ -35,7 +35,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="bioextract")
 def main() -> None:
-    """Extract nested entities, relations and events from biomedical text.
+    """Extract nested entities, relations, events and discourse from biomedical text.
 
     Data goes to stdout and messages to stderr. The exit status is 0 when all is done, 1 on
     failure, 2 on bad usage, 3 when some records were rejected and 130 after Ctrl-C.

@@ -39,6 +39,7 @@ def test_the_examples_come_back_in_order_with_exact_offsets():
         "entities",
         "relations",
         "events",
+        "discourse",
     ]
     assert found[0]["relations"] and found[1]["events"] and not found[-1]["events"]
     for record in found:
