@@ -73,11 +73,16 @@ def with_discourse(
     inventory = replace(model.card.inventory, discourse=labels)
     torch.manual_seed(recipe.training.seed)
     network = model.network.add_discourse(inventory).to(device)
-    _fit_judge(network, sentences, device)
     work.mkdir(exist_ok=True)
     schedule = Schedule(recipe.discourse.epochs, BATCH_WORDS, head_rate=recipe.discourse.rate)
     schedule = replace(schedule, seed=recipe.training.seed)
-    _fit(network, sentences, schedule, work, device, progress, checkpoint_seconds)
+    # On several threads, the gradient of an index is otherwise summed in any order.
+    torch.use_deterministic_algorithms(device.type == "cpu")
+    try:
+        _fit_judge(network, sentences, device)
+        _fit(network, sentences, schedule, work, device, progress, checkpoint_seconds)
+    finally:
+        torch.use_deterministic_algorithms(False)
     return replace(model, card=replace(model.card, inventory=inventory))
 
 
