@@ -12,10 +12,10 @@ from bioextract.discourse.sentence import ConnectiveReader, Reading
 from bioextract.discourse.spans import IMPOSSIBLE, range_scores
 from bioextract.discourse.targets import UnitTargets
 from bioextract.document import DISCOURSE_KINDS
+from bioextract.training.criteria import IGNORED, binary
 
 LOOKALIKE = 0.03  # a word with this probability of being an anchor is read as one
 REACH_WEIGHT = 0.3
-IGNORED = -100
 
 
 def sentence_loss(reading: Reading, targets: Sequence[UnitTargets]) -> Tensor:
@@ -23,8 +23,8 @@ def sentence_loss(reading: Reading, targets: Sequence[UnitTargets]) -> Tensor:
     anchors = torch.zeros_like(reading.anchors)
     for row, target in enumerate(targets):
         anchors[row, [gold.anchor for gold in target.connectives]] = 1
-    loss = _binary(reading.anchors, anchors)
-    loss += _binary(reading.has_altlex, anchors.new_tensor([bool(t.altlex) for t in targets]))
+    loss = binary(reading.anchors, anchors)
+    loss += binary(reading.has_altlex, anchors.new_tensor([bool(t.altlex) for t in targets]))
     for scores, ranges in (
         (reading.as_arg1, [target.as_arg1 for target in targets]),
         (reading.altlex, [[target.altlex] if target.altlex else [] for target in targets]),
@@ -52,14 +52,14 @@ def connective_loss(
     rows, anchors = reading.words.pieces.new_tensor(places).unbind(1)
     verdicts = reader(reading, rows, anchors, rows.new_tensor(sections)[rows])
     count = len(golds)
-    loss = _binary(verdicts.is_connective, torch.arange(len(rows), device=rows.device) < count)
+    loss = binary(verdicts.is_connective, torch.arange(len(rows), device=rows.device) < count)
     is_free = reading.words.is_free[rows[:count]]
     members = torch.zeros_like(is_free)
     for index, (_, gold) in enumerate(golds):
         members[index, gold.members] = True
-    loss += _binary(verdicts.members[:count][is_free], members[is_free])
+    loss += binary(verdicts.members[:count][is_free], members[is_free])
     own = [gold for _, gold in golds]
-    loss += _binary(verdicts.is_earlier[:count], rows.new_tensor([g.is_earlier for g in own]))
+    loss += binary(verdicts.is_earlier[:count], rows.new_tensor([g.is_earlier for g in own]))
     for scores, ranges in (
         (verdicts.arg1, [g.arg1 for g in own]),
         (verdicts.arg2, [g.arg2 for g in own]),
@@ -83,10 +83,6 @@ def link_loss(links: Links, targets: Sequence[UnitTargets], senses: list[str]) -
 
 def _index(senses: list[str], sense: str | None) -> int:
     return IGNORED if sense is None else senses.index(sense)
-
-
-def _binary(logits: Tensor, targets: Tensor) -> Tensor:
-    return functional.binary_cross_entropy_with_logits(logits, targets.to(logits), reduction="sum")
 
 
 def _choice(logits: Tensor, targets: list[int]) -> Tensor:

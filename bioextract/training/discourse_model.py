@@ -11,7 +11,6 @@ from typing import NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
 from torch.nn.utils.rnn import pad_sequence
 
 from bioextract.discourse.inputs import Words, summaries, words_of
@@ -26,6 +25,7 @@ from bioextract.inventory import DiscourseLabels
 from bioextract.model import Model
 from bioextract.text.segments import segment
 from bioextract.training.checkpoint import restore_checkpoint, save_checkpoint
+from bioextract.training.criteria import binary
 from bioextract.training.discourse_losses import connective_loss, link_loss, sentence_loss
 from bioextract.training.excerpts import bare_aims, rewordings
 from bioextract.training.inputs import parsed_batches
@@ -148,9 +148,7 @@ def _fit_judge(
 
     def loss() -> Tensor:
         optimizer.zero_grad()
-        value = functional.binary_cross_entropy_with_logits(
-            judge(slots, values), targets, reduction="sum"
-        )
+        value = binary(judge(slots, values), targets)
         value += JUDGE_DECAY * judge.weights.square().sum() / 2
         value.backward()
         return value
