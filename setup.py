@@ -8,6 +8,7 @@ VERSION = re.findall(r'__version__ = "(.+)"', (HERE / "bioextract/__init__.py").
 BASELINES = ["simplemma>=2"]
 TRAIN = ["transformers>=5", "gensim>=4.4", *BASELINES]
 PLOT = ["matplotlib>=3.9"]
+CLUSTER = ["distributed>=2025.1"]
 
 setup(
     name="bioextract",
@@ -25,6 +26,7 @@ setup(
     install_requires=[
         "click>=8.2",
         "conllu>=6",
+        "ijson>=3.3",
         "joblib>=1.5",
         "lxml>=5",
         "numpy>=2",
@@ -39,10 +41,13 @@ setup(
         "train": TRAIN,
         "baselines": BASELINES,
         "plot": PLOT,
-        "benchmarks": [*TRAIN, *PLOT, "nltk", "pysbd", "syntok"],
+        "cluster": CLUSTER,
+        "benchmarks": [*TRAIN, *PLOT, "nltk", "psutil", "pysbd", "syntok"],
         "dev": [
             *TRAIN,
             *PLOT,
+            *CLUSTER,
+            "bioc>=2.1",
             "build",
             "click<9",  # click-man calls a function that click 9 removes
             "click-man>=0.5",
@@ -50,8 +55,10 @@ setup(
             "lxml-stubs",
             "mypy",
             "pytest",
+            "pytest-xdist",
             "ruff",
             "setuptools>=77",
+            "types-psutil",
             "types-ujson",
         ],
     },

@@ -127,6 +127,19 @@ class Syntax:
     forest: tuple[Arc, ...] = ()
 
 
+class Cut(NamedTuple):
+    """A stretch of the text that was not analysed in full."""
+
+    start: int
+    end: int
+    cause: str
+
+
+class Origin(NamedTuple):
+    source: str
+    line: int | None
+
+
 @dataclass(frozen=True, slots=True)
 class Document:
     """A text with its annotations. A layer is None when absent, and empty when nothing is in it."""
@@ -146,6 +159,8 @@ class Document:
     concept_relations: tuple[ConceptRelation, ...] | None = None  # part of the relations layer
     discourse: tuple[DiscourseRelation, ...] | None = None
     warnings: tuple[str, ...] = field(default=(), compare=False)  # what could not be kept
+    cut_short: tuple[Cut, ...] = ()
+    origin: Origin | None = field(default=None, compare=False)  # where it was read
 
 
 def inner_first(events: tuple[Event, ...]) -> list[Event]:

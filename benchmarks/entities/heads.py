@@ -12,7 +12,8 @@ from bioextract.batch.annotation import Job
 from bioextract.batch.chunks import chunks
 from bioextract.card import find_model, find_recipe, read_card
 from bioextract.formats.reading import read_strictly
-from bioextract.formats.writing import Rendered, open_writer
+from bioextract.formats.rendering import Rendered
+from bioextract.formats.writing import open_writer
 from bioextract.plan import Request, make_plan
 from bioextract.training.recipe_checks import load_recipe
 

@@ -12,7 +12,7 @@ from bioextract.batch.chunks import CHUNK_CHARACTERS, chunks
 from bioextract.batch.workers import ONE_THREAD, ordered_map
 from bioextract.document import Document
 from bioextract.formats.records import Record, Rejected
-from bioextract.formats.writing import Rendered, render
+from bioextract.formats.rendering import Rendered, render
 from bioextract.plan import Plan
 
 if TYPE_CHECKING:

@@ -21,7 +21,8 @@ def convert(inputs: tuple[Path, ...], output_format: str, output: Path | None, f
     """
     from bioextract.formats.reading import read
     from bioextract.formats.records import Rejected
-    from bioextract.formats.writing import Rendered, open_writer, render
+    from bioextract.formats.rendering import Rendered, render
+    from bioextract.formats.writing import open_writer
 
     def results() -> Iterator[list[Rendered | Rejected]]:
         for record in read(inputs):

@@ -11,7 +11,8 @@ import click
 from bioextract.cli.terminal import REJECTED, plural, say, warn
 from bioextract.document import LAYERS
 from bioextract.formats.records import Rejected
-from bioextract.formats.writing import Rendered, Writer
+from bioextract.formats.rendering import Rendered
+from bioextract.formats.writing import Writer
 
 
 @contextmanager

@@ -12,6 +12,7 @@ from bioextract.document import (
     Arc,
     Argument,
     ConceptRelation,
+    Cut,
     DiscourseRelation,
     Document,
     Entity,
@@ -91,6 +92,7 @@ def _with_annotations(document: Document, record: Json, layers: frozenset[str]) 
         deleted=document.deleted,
         concept_relations=None if concepts is None else tuple(map(_concept_relation, concepts)),
         discourse=None if discourse is None else _discourse(discourse),
+        cut_short=tuple(map(_cut, record.get("cut_short", ()) if ours else ())),
     )
 
 
@@ -107,6 +109,10 @@ def _name(value: Any) -> str:
 def _span(pair: Any) -> Span:
     start, end = pair
     return _typed(start, int), _typed(end, int)
+
+
+def _cut(item: Json) -> Cut:
+    return Cut(*_span((item["start"], item["end"])), _typed(item["cause"], str))
 
 
 def _score(item: Json) -> float | None:

@@ -30,6 +30,7 @@ def _record(document: Document) -> Json:
         text=text,
         sections=document.sections,
         meta=document.meta,
+        cut_short=[cut._asdict() for cut in document.cut_short] or None,
         sentences=document.sentences,
     )
     if document.entities is not None:

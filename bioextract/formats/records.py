@@ -7,7 +7,7 @@ import sys
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO
 
@@ -26,6 +26,8 @@ class Rejected:
     source: str
     line: int | None
     cause: str
+    content: bytes = field(default=b"", compare=False)  # the record, as the input has it
+    is_whole: bool = True  # False if the record is too large to hold, and `content` is its start
 
     def __str__(self) -> str:
         place = self.source if self.line is None else f"{self.source}:{self.line}"

@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 from bioextract.document import DiscourseRelation, Document, Entity
 from bioextract.errors import BioextractError
 from bioextract.formats.reading import read, read_strictly
-from bioextract.formats.writing import open_writer, render
+from bioextract.formats.rendering import render
+from bioextract.formats.writing import open_writer
 from bioextract.text.sections import find_sections
 from tests.shell import bioextract, lines
 from tests.strategies import discourse_relations, texts

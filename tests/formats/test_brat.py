@@ -11,7 +11,8 @@ from bioextract.document import Document, Entity, Normalisation, Relation
 from bioextract.errors import BioextractError
 from bioextract.formats import brat_config
 from bioextract.formats.reading import read, read_strictly
-from bioextract.formats.writing import open_writer, render
+from bioextract.formats.rendering import render
+from bioextract.formats.writing import open_writer
 from tests.shell import bioextract, lines, records
 from tests.strategies import curated_documents
 

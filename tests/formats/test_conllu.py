@@ -10,7 +10,7 @@ from bioextract.document import ROOT, Arc, Document, Entity, Syntax
 from bioextract.formats import conllu as reader
 from bioextract.formats.conllu_writer import render
 from bioextract.formats.records import STDIN
-from bioextract.formats.writing import render as render_as
+from bioextract.formats.rendering import render as render_as
 from bioextract.text.segments import segment
 from tests.strategies import texts
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from bioextract.document import LAYERS, ConceptRelation, Document, Entity, Normalisation
 from bioextract.formats import jsonl, pubtator
 from bioextract.formats.reading import read, read_strictly
-from bioextract.formats.writing import render
+from bioextract.formats.rendering import render
 from tests.shell import bioextract, records
 from tests.strategies import texts
 

@@ -7,7 +7,8 @@ from hypothesis import given
 from bioextract.document import Argument, Document, Entity, Event, Trigger
 from bioextract.formats import standoff
 from bioextract.formats.reading import read
-from bioextract.formats.writing import open_writer, render
+from bioextract.formats.rendering import render
+from bioextract.formats.writing import open_writer
 from tests.strategies import curated_documents
 
 

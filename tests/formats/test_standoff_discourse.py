@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from bioextract.document import DiscourseRelation, Document, Entity, Event, Trigger
 from bioextract.formats import brat_config, standoff
 from bioextract.formats.reading import read, read_strictly
-from bioextract.formats.writing import open_writer, render
+from bioextract.formats.rendering import render
+from bioextract.formats.writing import open_writer
 from tests.formats.test_brat import check_for_brat
 from tests.strategies import discourse_documents
 
