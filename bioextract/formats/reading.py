@@ -2,11 +2,11 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache, partial
 from itertools import chain, islice
-from pathlib import Path
-from urllib.parse import unquote
+from pathlib import Path, PurePosixPath
 
 from bioextract.document import LAYERS, Document
 from bioextract.errors import BioextractError
@@ -17,6 +17,7 @@ from bioextract.formats import (
     brat_config,
     chemprot,
     conllu,
+    document_files,
     genia,
     jsonl,
     pgr,
@@ -24,6 +25,7 @@ from bioextract.formats import (
     semeval,
     standoff,
 )
+from bioextract.formats.fields import NO_FIELDS, Fields
 from bioextract.formats.records import (
     STDIN,
     Record,
@@ -77,24 +79,72 @@ class _Visit:
         return path.exists() and not self._inputs().isdisjoint((path, *path.parents))
 
 
-def read(
-    paths: Iterable[Path], layers: Collection[str] = LAYERS, allow_bare: bool = False
-) -> Iterator[Record]:
-    """Every record of the inputs, in order. Annotations outside `layers` may be left unread."""
+@dataclass(frozen=True, slots=True)
+class Source:
+    """An input that can be read, or left out, whatever becomes of the others."""
+
+    path: Path  # its main file
+    name: PurePosixPath  # that file's path in the input folder, or its name if it was an input
+    files: tuple[Path, ...]  # all whose bytes decide its records; none for stdin or a pipe
+    reader: Callable[[], Iterator[Record]] = field(repr=False, compare=False)
+
+    def records(self, allow_bare: bool = False) -> Iterator[Record]:
+        for record in self.reader():
+            if isinstance(record, Document) and record.bare and not allow_bare:
+                cause = f"the annotations of {record.id} come without their text or their entities"
+                yield Rejected(source_name(self.path), None, cause)
+            else:
+                yield record
+
+
+def find_sources(
+    paths: Iterable[Path],
+    layers: Collection[str] = LAYERS,
+    fields: Fields = NO_FIELDS,
+    *,
+    on_skip: Callable[[Path], None] = lambda path: None,
+) -> list[Source]:
+    """The inputs, in order. `on_skip` hears of each file in a folder that is in no known format."""
     paths = list(paths)
     visit = _Visit(paths)
     visit.leave_to(filter(None, map(bionne.entity_table, paths)))
+    sources = []
     for path in paths:
         if path != STDIN and not path.exists():
             raise BioextractError(f"{path} does not exist")
         if path.name in _BRAT_CONFIGS and len(paths) > 1:
             continue
-        for record in (_read_folder if path.is_dir() else _read_file)(path, layers, visit):
-            if isinstance(record, Document) and record.bare and not allow_bare:
-                cause = f"the annotations of {record.id} come without their text or their entities"
-                yield Rejected(source_name(path), None, cause)
-            else:
-                yield record
+        for file in _in_folder(path, visit) if path.is_dir() else [path]:
+            name = PurePosixPath(file.relative_to(path) if path.is_dir() else file.name)
+            reader: Callable[[], Iterator[Record]] = partial(_read_file, file, layers)
+            files: tuple[Path, ...] = (file,) if file.is_file() else ()
+            if file == STDIN:
+                name = PurePosixPath("stdin")
+            elif file.suffix in _BY_DOCUMENT and not _is_corpus_file(file):
+                own = document_files.files_of(file, visit.reaches)
+                if visit.is_left(own.main) or not visit.is_first(own.main):
+                    continue
+                files, reader = (
+                    own.existing(),
+                    partial(document_files.read, own, layers, visit.types),
+                )
+            elif table := bionne.entity_table(file):
+                if not visit.is_first(table):
+                    continue
+                reader = partial(bionne.read, table, layers)
+            sources.append(Source(file, name, files, reader))
+    return sources
+
+
+def read(
+    paths: Iterable[Path],
+    layers: Collection[str] = LAYERS,
+    allow_bare: bool = False,
+    fields: Fields = NO_FIELDS,
+) -> Iterator[Record]:
+    """Every record of the inputs, in order. Annotations outside `layers` may be left unread."""
+    for source in find_sources(paths, layers, fields):
+        yield from source.records(allow_bare)
 
 
 def read_strictly(
@@ -111,7 +161,7 @@ def _suffix(path: Path) -> str:
     return (path.with_suffix("") if path.suffix in _COMPRESSED else path).suffix.lower()
 
 
-def _read_folder(folder: Path, layers: Collection[str], visit: _Visit) -> Iterator[Record]:
+def _in_folder(folder: Path, visit: _Visit) -> list[Path]:
     """Everything in a folder, and below it, that we know by its name or its first line."""
     files = sorted(
         path
@@ -136,10 +186,7 @@ def _read_folder(folder: Path, layers: Collection[str], visit: _Visit) -> Iterat
     texts = [p for p in files if p.suffix in _BY_DOCUMENT and p not in wholes and not is_read_me(p)]
     if not (wholes or texts):
         raise BioextractError(f"{folder} holds nothing to read; bioextract reads {_KNOWN}")
-    for path in sorted(wholes):
-        yield from _read_file(path, layers, visit)
-    for path in texts:
-        yield from _read_document(path, layers, visit)
+    return sorted([*wholes, *texts])
 
 
 def _is_corpus_file(path: Path) -> bool:
@@ -153,56 +200,14 @@ def _is_corpus_file(path: Path) -> bool:
             return bool(pubtator.PASSAGE.match(first_line(path)))
         except BioextractError:  # an unreadable file that nothing marks as ours
             return False
-    if path.suffix == ".txt" and _is_annotated(path):
+    if path.suffix == ".txt" and document_files.is_annotated(path):
         return False
     first = first_line(path)
     forms = (pgr.HEADER, semeval.SENTENCE, semeval.ANSWER, pubtator.PASSAGE)
     return any(form.match(first) for form in forms)
 
 
-def _is_annotated(txt: Path) -> bool:
-    beside = [txt.with_suffix(end) for end in (".ann", ".a1", biodrb.SUFFIX)]
-    mirrored = biodrb.mirror(txt, biodrb.TEXTS, biodrb.ANNOTATIONS)
-    return any(path.exists() for path in (*beside, mirrored) if path)
-
-
-def _read_document(path: Path, layers: Collection[str], visit: _Visit) -> Iterator[Record]:
-    """The document that this text or file of annotations belongs to. As in brat, a .ann wins."""
-    txt, pipes = _text_and_pipes(path, visit)
-    if visit.is_left(txt or path) or not visit.is_first(txt or path):
-        return
-    record: Record
-    if txt is None:
-        record = Document(unquote(path.stem), "", bare=True)
-    elif txt.with_suffix(".ann").exists():
-        record = brat.read(txt, layers, visit.types(txt.parent))
-    else:
-        record = standoff.read(txt, layers)
-    if pipes and "discourse" in layers and isinstance(record, Document):
-        record = biodrb.annotate(record, pipes)
-    yield record
-
-
-def _text_and_pipes(path: Path, visit: _Visit) -> tuple[Path | None, Path | None]:
-    """The file of the document's text, which may be missing, and that of its BioDRB relations."""
-    if path.suffix in (".txt", biodrb.SUFFIX) and (raw := biodrb.text_of(path)):
-        return raw, path
-    txt, beside = path.with_suffix(".txt"), path.with_suffix(biodrb.SUFFIX)
-    if mirrored := biodrb.mirror(txt, biodrb.TEXTS, biodrb.ANNOTATIONS):
-        for pipes in filter(visit.reaches, (mirrored, mirrored.with_suffix(biodrb.SUFFIX))):
-            return txt, pipes
-    if beside.exists():
-        return txt, beside
-    if path == txt and biodrb.LINE.match(first_line(path)):
-        return None, path
-    return txt, None
-
-
-def _read_file(path: Path, layers: Collection[str], visit: _Visit) -> Iterator[Record]:
-    if path.suffix in _BY_DOCUMENT and not _is_corpus_file(path):
-        return _read_document(path, layers, visit)
-    if table := bionne.entity_table(path):
-        return bionne.read(table, layers) if visit.is_first(table) else iter(())
+def _read_file(path: Path, layers: Collection[str]) -> Iterator[Record]:
     if _suffix(path) == ".xml":
         with open_bytes(path) as stream:
             if b"<set" not in stream.read(4096):
