@@ -36,7 +36,6 @@ def losses(document: Document) -> dict[str, bool]:
     """Whether the discourse layer has each of the things that no column holds."""
     relations = document.discourse or ()
     return {
-        "scores": any(r.score is not None for r in relations),
         "notes, normalisations or other attributes than BioDRB's": any(
             r.note or r.normalisations or dict(r.attributes).keys() - biodrb.OTHER_COLUMNS.keys()
             for r in relations

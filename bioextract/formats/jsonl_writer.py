@@ -1,5 +1,7 @@
 """Writing JSON Lines. docs/formats.md describes the keys."""
 
+import math
+import re
 from typing import Any
 
 import ujson
@@ -8,16 +10,36 @@ from bioextract.discourse.contents import Contents, argument_contents
 from bioextract.document import Curated, DiscourseRelation, Document, Entity, Event, Relation
 
 FORMAT = 1
+# Legal in JSON, but commands to a terminal or line ends to many readers.
+_LEFT_RAW = re.compile(r"[\x7f-\x9f\u2028\u2029]")
 
 Json = dict[str, Any]
 
 
 def render(document: Document) -> str:
     """The document's line, with its newline."""
-    line = ujson.dumps(_record(document), ensure_ascii=False, escape_forward_slashes=False)
-    for separator in "\x85\u2028\u2029":  # legal in JSON, but line ends to many readers
-        line = line.replace(separator, f"\\u{ord(separator):04x}")
-    return line + "\n"
+    return json_text(_record(document)) + "\n"
+
+
+def json_text(value: object) -> str:
+    """Strict JSON on one line."""
+    try:
+        text = _dumps(value)
+    except OverflowError:  # NaN, which is how table libraries write a missing value
+        text = _dumps(_finite(value))
+    return _LEFT_RAW.sub(lambda match: f"\\u{ord(match[0]):04x}", text)
+
+
+def _dumps(value: object) -> str:
+    return ujson.dumps(value, ensure_ascii=False, escape_forward_slashes=False, allow_nan=False)
+
+
+def _finite(value: object) -> object:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _record(document: Document) -> Json:
