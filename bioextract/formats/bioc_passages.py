@@ -33,7 +33,7 @@ def passages(document: Document, annotated: Iterable[Span]) -> list[Passage]:
     kinds = kinds_at(sections, [_first_word(text, span) for span in spans])
     if len(spans) == 1:
         return [Passage(0, len(text), "text")]
-    if spans[0][1] == title_end and not kinds[0]:
+    if title_end in breaks and not kinds[0] and "\n" not in text[slice(*spans[0])].rstrip():
         kinds[0] = "title"
         if len(spans) == 2:
             kinds[1] = ABSTRACT

@@ -1,5 +1,6 @@
-"""Writing BioC XML, as text: a tree of a long document's elements takes ten times the memory."""
+"""Writing BioC XML, piece by piece: a tree of a long document's elements would be huge."""
 
+import io
 import re
 from collections.abc import Iterator
 
@@ -13,11 +14,15 @@ _IN_AN_ATTRIBUTE = re.compile(rf'{_IN_TEXT.pattern}|["\n\t]')
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;"}
 
 
-def render(document: Document) -> tuple[str, dict[str, object]]:
+def render(document: Document) -> tuple[bytes, dict[str, object]]:
     """The document's element, and whether it meets each of the format's limits."""
     found = contents(document)
-    element, replaced = _FORBIDDEN.subn(_stand_in, "".join(_document(document, found)))
-    return element, found.lost | {"control characters": replaced}
+    element, replaced = io.BytesIO(), 0
+    for piece in _document(document, found):
+        allowed, count = _FORBIDDEN.subn(_stand_in, piece)
+        element.write(allowed.encode())
+        replaced += count
+    return element.getvalue(), found.lost | {"control characters": replaced}
 
 
 def _stand_in(match: re.Match[str]) -> str:

@@ -163,7 +163,7 @@ def losses(document: Document) -> dict[str, bool]:
     spans = [e.parts for e in document.entities or ()]
     spans += [e.trigger.parts for e in document.events or ()]
     return {
-        "a line break at the edge of a span": any(
+        "a line break or a tab at the edge of a span": any(
             text[start] in BREAKS or text[end - 1] in BREAKS
             for parts in spans
             for start, end in parts

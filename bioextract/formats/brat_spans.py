@@ -8,7 +8,8 @@ from bioextract.formats.records import places_before_windows
 from bioextract.formats.standoff_lines import TextBound
 
 CUT = ("Cut_at_line_break", True)  # the span is in parts only because brat demands it
-BREAKS = "\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"  # brat ends a line at each of these
+# brat ends a line at each of these but the tab, at which other readers end the quote's column.
+BREAKS = "\t\n\r\v\f\x1c\x1d\x1e\x85\u2028\u2029"
 _UNBROKEN = re.compile(f"[^{BREAKS}]+")
 
 

@@ -58,13 +58,13 @@ def render(document: Document, output_format: str, keep: Sequence[str] = ()) -> 
     texts, own_losses, declarations = chosen.write(document, keep)
     lost = [] if chosen.holds is None else list(losses.beyond(chosen.holds, document))
     lost += [name for name, is_lost in own_losses.items() if is_lost]
-    files = {key: text.encode() for key, text in texts.items()}
+    files = {key: text.encode() if isinstance(text, str) else text for key, text in texts.items()}
     names = tuple(dict.fromkeys(lost))
     return Rendered(document.id, files, counts, names, declarations, document.warnings)
 
 
 class _Written(NamedTuple):
-    texts: dict[str, str]
+    texts: Mapping[str, str | bytes]
     lost: Mapping[str, object]  # true where the document meets a limit of this format's own
     declarations: frozenset[brat_config.Declaration] = frozenset()
 
@@ -78,7 +78,7 @@ class _Format(NamedTuple):
 
 def _one_file(
     key: str,
-    write: Callable[[Document], tuple[str, Mapping[str, object]]],
+    write: Callable[[Document], tuple[str | bytes, Mapping[str, object]]],
     holds: Collection[str] | None,
     frame: tuple[str, ...] = (),
 ) -> _Format:

@@ -217,7 +217,7 @@ def losses(document: Document) -> dict[str, bool]:
         "parts of a discourse span that overlap or are out of order": any(
             brat_spans.apart(parts) != parts for parts in spans
         ),
-        "a line break at the edge of a discourse span's part": not all(
+        "a line break or a tab at the edge of a discourse span's part": not all(
             is_kept(brat_spans.apart(parts)) for parts in spans if parts
         ),
     }
