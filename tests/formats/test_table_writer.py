@@ -151,8 +151,8 @@ def test_any_claim_is_one_line_of_the_same_columns(document):
         assert [row[header.index("negated")] == "true" for row in body] == [
             claim.negated for claim in claims
         ]
-        starts = {cell.lstrip()[:1] for row in (header, *body) for cell in row if cell != "-1"}
-        assert starts.isdisjoint("=+-@")
+        texts = {c for row in (header, *body) for c in row if not c.removeprefix("-").isdecimal()}
+        assert not any(text.lstrip().startswith(tuple("=+-@")) for text in texts)
 
 
 def test_an_endless_sentence_and_endless_nesting_give_short_rows():
