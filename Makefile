@@ -7,7 +7,7 @@ TORCH = 2.13.0
 BIN = $(VENV)/bin
 PIP = $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test man accuracy speed entities forests events discourse
+.PHONY: demo test man accuracy speed memory length entities forests events discourse
 
 demo: $(VENV)/.run
 	@$(BIN)/bioextract run examples/abstracts.jsonl
@@ -26,6 +26,12 @@ accuracy: $(VENV)/.benchmarks
 
 speed: $(VENV)/.benchmarks
 	$(BIN)/python -m benchmarks.speed --data $(DATA)
+
+memory: $(VENV)/.benchmarks
+	$(BIN)/python -m benchmarks.memory --data $(DATA)
+
+length: $(VENV)/.benchmarks
+	$(BIN)/python -m benchmarks.length --data $(DATA)
 
 entities: $(VENV)/.benchmarks
 	$(BIN)/python -m benchmarks.entities --data $(DATA) --work $(WORK)

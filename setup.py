@@ -24,8 +24,10 @@ setup(
     data_files=[("share/man/man1", sorted(f"man/{page.name}" for page in HERE.glob("man/*.1")))],
     entry_points={"console_scripts": ["bioextract = bioextract.cli:main"]},
     install_requires=[
+        "backports.zstd>=1; python_version < '3.14'",
         "click>=8.2",
         "conllu>=6",
+        "filelock>=3.13",
         "ijson>=3.3",
         "joblib>=1.5",
         "lxml>=5",

@@ -14,7 +14,7 @@ import click
 from joblib import cpu_count
 
 from benchmarks.harness import bioextract, data_option
-from bioextract.batch.workers import ONE_THREAD
+from bioextract.batch.processes import ONE_THREAD
 from bioextract.card import CONFIG, find_recipe, read_card
 from bioextract.training.new_encoder import unlabelled_texts
 from bioextract.training.recipe_checks import load_recipe

@@ -8,12 +8,11 @@ from typing import Any
 
 from benchmarks.harness import bioextract, print_table
 from benchmarks.workshop import Run, Workshop
-from bioextract.batch.annotation import Job
+from bioextract.batch.annotation import Conversion, Job
 from bioextract.batch.chunks import chunks
 from bioextract.card import find_model, find_recipe, read_card
+from bioextract.document import Document
 from bioextract.formats.reading import read_strictly
-from bioextract.formats.rendering import Rendered
-from bioextract.formats.writing import open_writer
 from bioextract.plan import Request, make_plan
 from bioextract.training.recipe_checks import load_recipe
 
@@ -45,16 +44,14 @@ RUSSIAN = {
 def _annotate(model: Path, gold: Path, output: Path) -> float:
     """Writes what `run` would. Gives the abstracts per second of one core, start-up apart."""
     plan = make_plan(read_card(model), Request(frozenset(["entities"]), SCHEMA))
-    job = Job(model, plan, "cpu", "auto", "jsonl")
+    job = Job(model, plan, "cpu", "auto", Conversion("jsonl"))
     job.pipeline()
     documents = list(read_strictly([gold], ()))
+    batches = [[d for d in chunk if isinstance(d, Document)] for chunk in chunks(documents)]
     start = time.process_time()
-    results = [result for chunk in chunks(documents) for result in job(chunk)]
+    results = [result for batch in batches for result in job(batch)]
     seconds = time.process_time() - start
-    with open_writer("jsonl", output, [gold], force=True) as writer:
-        for result in results:
-            assert isinstance(result, Rendered)
-            writer.write(result)
+    output.write_bytes(b"".join(result.files[".jsonl"] for result in results))
     return len(documents) / seconds
 
 

@@ -10,7 +10,7 @@ from unittest.mock import patch
 import torch
 
 from bioextract.architecture import ForestChoice
-from bioextract.batch.annotation import Job
+from bioextract.batch.annotation import Conversion, Job
 from bioextract.batch.chunks import chunks
 from bioextract.card import read_card
 from bioextract.document import ROOT, Document
@@ -43,7 +43,8 @@ def examples_of(path: Path, layer: str) -> list[Example]:
 
 
 def _pipeline(model: Path, request: Request) -> Pipeline:
-    return Job(model, make_plan(read_card(model), request), "cpu", "auto", "jsonl").pipeline()
+    plan = make_plan(read_card(model), request)
+    return Job(model, plan, "cpu", "auto", Conversion("jsonl")).pipeline()
 
 
 @torch.inference_mode()

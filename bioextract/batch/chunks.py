@@ -10,6 +10,7 @@ from bioextract.document import Document
 from bioextract.formats.records import Record
 
 CHUNK_CHARACTERS = 50_000  # some 32 abstracts: enough sentences to batch with little padding
+LARGE_CHUNK_CHARACTERS = 20 * CHUNK_CHARACTERS  # to fill a GPU, or a compressor's window
 CHUNK_RECORDS = 512
 
 
@@ -20,7 +21,7 @@ def chunks(records: Iterable[Record], characters: int = CHUNK_CHARACTERS) -> Ite
     try:
         for record in records:
             chunk.append(record)
-            size += len(record.text) if isinstance(record, Document) else 0
+            size += _size(record)
             if size >= characters or len(chunk) >= CHUNK_RECORDS:
                 yield chunk
                 chunk, size = [], 0
@@ -30,3 +31,12 @@ def chunks(records: Iterable[Record], characters: int = CHUNK_CHARACTERS) -> Ite
         raise
     if chunk:
         yield chunk
+
+
+def is_full(chunk: list[Record], characters: int) -> bool:
+    """Whether it would have ended here however the input went on."""
+    return len(chunk) >= CHUNK_RECORDS or sum(map(_size, chunk)) >= characters
+
+
+def _size(record: Record) -> int:
+    return len(record.text if isinstance(record, Document) else record.content)

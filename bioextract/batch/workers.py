@@ -1,94 +1,88 @@
-"""An ordered map over worker processes, with a bounded number of tasks in flight.
+"""The executor interface that local processes and a cluster share, and an ordered map over it.
 
 joblib's `Parallel` reads its whole input ahead of a slow consumer, withholds results while the
-input stalls, and orphans its workers when it is killed. So this drives joblib's executor itself.
+input stalls, and discards finished ones when a worker dies. So the map is written here.
 """
 
-import os
-import signal
 import threading
-import time
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
-from queue import Queue
-from typing import Any, TypeVar
-
-from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from queue import SimpleQueue
+from typing import Protocol, TypeVar
 
 from bioextract.errors import BioextractError
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-TASKS_PER_WORKER = 2  # one running, one waiting
-ONE_THREAD = {
-    "OMP_NUM_THREADS": "1",
-    "MKL_NUM_THREADS": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "TOKENIZERS_PARALLELISM": "false",
-}
+TASKS_PER_WORKER = 3  # one running, and two waiting or finished out of turn
 
 
-def _follow_parent(parent: int) -> None:
-    """Runs in each worker: leave Ctrl-C to the parent, and end when it does."""
+class TaskError(Exception):
+    """A task killed its worker, outlasted its time or met a fault of ours. Others can go on."""
 
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.2)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()
+    @classmethod
+    def of(cls, error: Exception) -> "TaskError":
+        return cls(f"{type(error).__name__}: {error}"[:500])
 
 
-class _Workers:
-    """A worker starts only when all the others are busy, so a short input loads one model."""
+class Workers(Protocol):
+    def call(self, function: Callable[[T], R], task: T, seconds: float) -> R:
+        """Blocks until a worker has done it, and may be called from many threads at once.
 
-    def __init__(self, most: int) -> None:
-        self.most = most
-        self.pending: dict[ProcessPoolExecutor, list[Future[Any]]] = {}
-        self.lock = threading.Lock()
+        Raises `TaskError`, or a `BioextractError` if the work cannot go on.
+        """
 
-    def submit(self, function: Callable[[T], R], task: T) -> "Future[R]":
-        with self.lock:
-            for futures in self.pending.values():
-                futures[:] = [future for future in futures if not future.done()]
-            if all(self.pending.values()) and len(self.pending) < self.most:
-                started = ProcessPoolExecutor(
-                    1, initializer=_follow_parent, initargs=(os.getpid(),), env=ONE_THREAD
-                )
-                self.pending[started] = []
-                if hasattr(signal, "pthread_sigmask"):  # inherited: it covers the worker's start-up
-                    signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-            worker = min(self.pending, key=lambda executor: len(self.pending[executor]))
-            future: Future[R] = worker.submit(function, task)
-            self.pending[worker].append(future)
-            return future
+    def capacity(self) -> int:
+        """How many tasks can run at once, just now."""
+
+    def close(self) -> None: ...
+
+
+class InProcess:
+    """For work that is too light to be worth sending anywhere."""
+
+    def call(self, function: Callable[[T], R], task: T, seconds: float) -> R:
+        try:
+            return function(task)
+        except BioextractError:
+            raise
+        except Exception as error:
+            raise TaskError.of(error) from error
+
+    def capacity(self) -> int:
+        return 1
 
     def close(self) -> None:
-        with self.lock:
-            self.most = 0
-            for worker in self.pending:
-                worker.shutdown(kill_workers=True)
+        """There is nothing to stop."""
 
 
 def ordered_map(
-    function: Callable[[T], R], tasks: Iterable[T], jobs: int
+    function: Callable[[T], R], tasks: Iterable[T], capacity: Callable[[], int]
 ) -> Generator[R, None, None]:
-    """Like `map`. Close the generator to stop the workers; with one job there are none."""
-    if jobs == 1:
-        yield from map(function, tasks)
-        return
-    workers = _Workers(jobs)
-    room = threading.Semaphore(jobs * TASKS_PER_WORKER)
-    results: Queue[Future[R] | Exception | None] = Queue()
+    """Like `map`, with a thread for each task in flight and a bound on their number."""
+    results: SimpleQueue[Future[R] | Exception | None] = SimpleQueue()
+    changed = threading.Condition()
+    delivered, is_closed = 0, False
+
+    def work(task: T, future: "Future[R]") -> None:
+        try:
+            future.set_result(function(task))
+        except BaseException as error:
+            future.set_exception(error)
 
     def feed() -> None:
         """In a thread, so that finished results are written while the input stalls."""
         try:
-            for task in tasks:
-                room.acquire()
-                results.put(workers.submit(function, task))
+            for number, task in enumerate(tasks):
+                with changed:
+                    while not is_closed and number - delivered >= TASKS_PER_WORKER * capacity():
+                        changed.wait(1)  # a cluster may grow in the meantime
+                if is_closed:
+                    return
+                future: Future[R] = Future()
+                threading.Thread(target=work, args=(task, future), daemon=True).start()
+                results.put(future)
             results.put(None)
         except Exception as error:
             results.put(error)
@@ -99,10 +93,8 @@ def ordered_map(
             if isinstance(result, Exception):
                 raise result
             yield result.result()
-            room.release()
-    except BrokenProcessPool as error:
-        raise BioextractError(
-            "a worker died; if memory ran out, use fewer --jobs. The output so far is whole"
-        ) from error
+            with changed:
+                delivered += 1
+                changed.notify()
     finally:
-        workers.close()
+        is_closed = True

@@ -1,33 +1,33 @@
 """bioextract convert"""
 
-from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
-from bioextract.cli import options
-from bioextract.cli.delivery import deliver, finish
+from bioextract.cli import options, stream_options
+from bioextract.document import LAYERS
 
 
 @click.command()
 @click.argument("inputs", metavar="INPUT...", nargs=-1, required=True, type=options.input_path)
-@options.output_format
-@options.output
-@options.force
-def convert(inputs: tuple[Path, ...], output_format: str, output: Path | None, force: bool) -> None:
+@stream_options.shared
+def convert(inputs: tuple[Path, ...], **stream: Any) -> None:
     """Rewrite documents and their annotations.
 
     Reads whatever run reads (- is stdin), and loads no model.
     """
-    from bioextract.formats.reading import read
-    from bioextract.formats.records import Rejected
-    from bioextract.formats.rendering import Rendered, render
-    from bioextract.formats.writing import open_writer
+    from bioextract.batch.annotation import Conversion
+    from bioextract.batch.chunks import LARGE_CHUNK_CHARACTERS
+    from bioextract.batch.destination import choose_destination
+    from bioextract.batch.workers import InProcess
+    from bioextract.cli.delivery import deliver, finish, reporting
 
-    def results() -> Iterator[list[Rendered | Rejected]]:
-        for record in read(inputs):
-            yield [record if isinstance(record, Rejected) else render(record, output_format)]
-
-    with open_writer(output_format, output, inputs, force) as writer:
-        totals = deliver(results(), writer)
-    finish(totals)
+    asked = stream_options.Stream(**stream)
+    order = asked.order(inputs, LAYERS)
+    destination = choose_destination(order)
+    with reporting(order.report) as tally:
+        tally.settings = destination.agree(asked.settings({}), ())
+        job = Conversion(order.output_format, order.keep)
+        deliver(order, destination, job, InProcess(), LARGE_CHUNK_CHARACTERS, tally)
+        finish(order, tally)

@@ -73,20 +73,4 @@ device = click.option(
     callback=_device,
     help="Where the model runs; auto takes CUDA when there is one.",
 )
-output_format = click.option(
-    "--format",
-    "output_format",
-    type=click.Choice(["jsonl", "standoff", "brat", "biodrb", "conllu"]),
-    default="jsonl",
-    show_default=True,
-    help="One JSON line per document; ID.txt, ID.a1 and ID.a2 in a folder; ID.txt, ID.ann and "
-    "annotation.conf in a folder; BioDRB's folders, which hold the discourse layer alone; or "
-    "CoNLL-U, which holds the syntax layer alone.",
-)
-output = click.option(
-    "-o",
-    "--output",
-    type=click.Path(allow_dash=True, path_type=Path),
-    help="The file (default: stdout) or the folder (standoff, brat, biodrb) to write.",
-)
 force = click.option("--force", is_flag=True, help="Overwrite earlier output.")

@@ -1,15 +1,17 @@
 """bioextract run"""
 
 import sys
-from contextlib import closing
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from bioextract.architecture import FORESTS, MOST_TREES
-from bioextract.cli import options
-from bioextract.cli.delivery import deliver, finish
+from bioextract.cli import options, stream_options
 from bioextract.cli.terminal import warn
+
+if TYPE_CHECKING:
+    from bioextract.batch.workers import Workers
 
 
 @click.command()
@@ -73,7 +75,13 @@ from bioextract.cli.terminal import warn
     "--jobs",
     metavar="N",
     type=click.IntRange(min=1),
-    help="Workers on the CPU, of one thread each. Default: the cores that this process may use.",
+    help="The most workers, of one thread each. Default: one for each GPU or, without any, for "
+    "each core that this process may use.",
+)
+@click.option(
+    "--cluster",
+    metavar="ADDRESS",
+    help="Run on the workers of this Dask scheduler, such as tcp://head:8786.",
 )
 @options.device
 @click.option(
@@ -83,9 +91,9 @@ from bioextract.cli.terminal import warn
     show_default=True,
     help="The encoder's precision; auto takes the fastest that the processor has.",
 )
-@options.output_format
-@options.output
-@options.force
+@stream_options.shared
+@stream_options.shard
+@stream_options.resume
 def run(
     inputs: tuple[Path, ...],
     layers: frozenset[str] | None,
@@ -98,60 +106,96 @@ def run(
     gamma: float | None,
     k: int | None,
     jobs: int | None,
+    cluster: str | None,
     device: str,
     dtype: str,
-    output_format: str,
-    output: Path | None,
-    force: bool,
+    **stream: Any,
 ) -> None:
     """Annotate files, folders or stdin.
 
-    An INPUT is JSONL (with id and text, or pmid, title and abstract), a text file, standoff, brat,
-    PubTator, CoNLL-U, GENIA term XML, or the files of BioDRB, ChemProt, DrugProt, English
-    NEREL-BIO, PGR or SemEval-2010 Task 8. Output keeps the input's order.
+    An INPUT is told by its content, and may be compressed: JSONL, JSON, CSV or TSV; MEDLINE XML,
+    .nbib or JATS; BioC, PubTator or PubAnnotation; plain text, standoff, brat or CoNLL-U; or the
+    files of a corpus that bioextract knows. Output keeps the input's order.
     """
-    from joblib import cpu_count
+    from contextlib import closing
 
-    from bioextract.batch.annotation import Job, annotate, settle_device
-    from bioextract.card import find_model, read_card
+    from bioextract.batch.annotation import Conversion, Hardware, Job
+    from bioextract.batch.chunks import CHUNK_CHARACTERS, LARGE_CHUNK_CHARACTERS
+    from bioextract.batch.destination import choose_destination
+    from bioextract.batch.fingerprints import model_checksum
+    from bioextract.batch.isolation import persistently
+    from bioextract.card import find_model, read_card, shipped_models
+    from bioextract.cli.delivery import deliver, finish, reporting
     from bioextract.cli.offered_types import offered_types
-    from bioextract.cli.script_warnings import watch_scripts
-    from bioextract.formats.reading import read
+    from bioextract.cli.script_warnings import ScriptWatch
     from bioextract.formats.records import STDIN
-    from bioextract.formats.writing import FOLDER_FORMATS, open_writer
     from bioextract.plan import Request, make_plan
 
     if not inputs and sys.stdin.isatty():
-        raise click.UsageError("name an INPUT, or pipe JSONL in")
+        raise click.UsageError("name an INPUT, or pipe one in")
     folder = find_model(model)
-    if output_format == "conllu":
-        layers = layers or frozenset(["syntax"])
-        if layers != {"syntax"}:
-            raise click.UsageError("CoNLL-U holds the syntax layer alone; use --format jsonl")
-    if output_format == "biodrb":
-        layers = layers or frozenset(["discourse"])
+    asked = stream_options.Stream(**stream)
+    layers = _layers_for(asked.chosen_format, layers)
     wishes = options.forest_wishes(forest, gamma, k)
     card = read_card(folder)
     request = Request(layers, schema, given_entities, thresholds, wishes, given_connectives)
     plan = make_plan(card, request)
-    if "syntax" in plan.layers and output_format in FOLDER_FORMATS:
+    given = ["syntax", *["entities"] * given_entities, *["discourse"] * given_connectives]
+    order = asked.order(inputs or (STDIN,), given)
+    destination = choose_destination(order, offered_types(card, plan))
+    with reporting(order.report) as tally, closing(_workers(cluster, device, jobs)) as workers:
+        # A local worker sees only its own GPU, whatever that is called here.
+        wanted = Hardware(device if cluster else device.partition(":")[0], dtype)
+        hardware = persistently(workers, Hardware.settled, wanted)
+        settings = asked.settings(
+            {
+                "model": model_checksum(folder),
+                "layers": sorted(plan.layers),
+                "schema": schema,
+                "threshold": thresholds,
+                "given-entities": given_entities,
+                "given-connectives": given_connectives,
+                "forest": wishes,
+                "device": hardware.device.partition(":")[0],
+                "dtype": hardware.dtype,
+            }
+        )
+        tally.settings = settings = destination.agree(settings, ["dtype"] * (dtype == "auto"))
+        tally.versions.update(torch=hardware.torch, model=model, model_sha256=settings["model"])
+        job = Job(
+            model if model in shipped_models() else folder.resolve(),
+            plan,
+            hardware.device,
+            settings["dtype"],
+            Conversion(order.output_format, order.keep),
+            settings["model"],
+        )
+        size = CHUNK_CHARACTERS if hardware.device == "cpu" else LARGE_CHUNK_CHARACTERS
+        with closing(ScriptWatch(card)) as scripts:
+            deliver(order, destination, job, workers, size, tally, scripts.see)
+        found_none = tally.counts["documents"] and not tally.counts["entities"]
+        if given_entities and "entities" in plan.layers and found_none:
+            warn("--given-entities found no entity in the input")
+        finish(order, tally)
+
+
+def _layers_for(output_format: str, layers: frozenset[str] | None) -> frozenset[str] | None:
+    """A format of one layer makes that layer the default."""
+    if output_format == "conllu":
+        if layers not in (None, {"syntax"}):
+            raise click.UsageError("CoNLL-U holds the syntax layer alone; use --format jsonl")
+        return frozenset(["syntax"])
+    if layers and "syntax" in layers and output_format != "jsonl":
         raise click.UsageError(f"{output_format} cannot hold the syntax layer; use --format jsonl")
-    job = Job(folder, plan, settle_device(device), dtype, output_format)
-    inputs = inputs or (STDIN,)
-    records = read(
-        inputs, ["syntax", *["entities"] * given_entities, *["discourse"] * given_connectives]
-    )
-    records = watch_scripts(records, card)
-    with (
-        open_writer(output_format, output, inputs, force, offered_types(card, plan)) as writer,
-        closing(annotate(records, job, jobs or cpu_count())) as results,
-    ):
-        totals = deliver(results, writer)
-    if (
-        given_entities
-        and "entities" in plan.layers
-        and totals["documents"]
-        and not totals["entities"]
-    ):
-        warn("--given-entities found no entity in the input")
-    finish(totals)
+    return layers or (frozenset(["discourse"]) if output_format == "biodrb" else None)
+
+
+def _workers(cluster: str | None, device: str, jobs: int | None) -> "Workers":
+    if cluster:
+        from bioextract.batch.cluster import ClusterWorkers
+
+        return ClusterWorkers(cluster, jobs, warn)
+    from bioextract.batch.devices import worker_environments
+    from bioextract.batch.processes import LocalWorkers
+
+    return LocalWorkers(worker_environments(device, jobs))

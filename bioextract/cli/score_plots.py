@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from bioextract.errors import BioextractError, MissingExtraError, UsageError
-from bioextract.formats.writing import spare_inputs
+from bioextract.formats.protection import spare_inputs
 
 _SUFFIXES = (".svg", ".png", ".pdf")
 _TICKS = 4  # intervals on each axis

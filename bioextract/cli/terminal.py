@@ -3,7 +3,7 @@
 import re
 import sys
 
-_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 REJECTED = 3  # the exit status of a run that finished without some of its records
 

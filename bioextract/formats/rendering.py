@@ -36,7 +36,7 @@ class Frame:
 class Rendered:
     id: str
     files: dict[str, bytes]  # by suffix, which may follow a subfolder and a slash
-    counts: dict[str, int]  # the items of each layer that the document has
+    counts: dict[str, int]  # the document itself, and the items of each layer that it has
     losses: tuple[str, ...] = ()  # what the format could not hold
     declarations: frozenset[brat_config.Declaration] = frozenset()  # for brat's annotation.conf
     warnings: tuple[str, ...] = ()  # the document's own
@@ -53,6 +53,9 @@ def render(document: Document, output_format: str, keep: Sequence[str] = ()) -> 
     chosen = _FORMATS[output_format]
     layers = {name: getattr(document, name) for name in losses.LAYERS}
     counts = {name: len(items) for name, items in layers.items() if items is not None}
+    counts["deleted" if document.deleted else "documents"] = 1
+    if document.cut_short:
+        counts["cut_short"] = 1
     if document.deleted and chosen.holds is not None:
         return Rendered(document.id, {}, counts, (losses.DELETED,), warnings=document.warnings)
     texts, own_losses, declarations = chosen.write(document, keep)

@@ -1,5 +1,6 @@
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,8 +12,8 @@ from bioextract.document import DiscourseRelation, Document, Entity
 from bioextract.errors import BioextractError
 from bioextract.formats.reading import read, read_strictly
 from bioextract.formats.rendering import render
-from bioextract.formats.writing import open_writer
 from bioextract.text.sections import find_sections
+from tests.folders import destination, write_folder
 from tests.shell import bioextract, lines
 from tests.strategies import discourse_relations, texts
 
@@ -53,11 +54,7 @@ def corpus(folder, pipes=PIPES, text=TEXT):
     return folder_with(folder, {ANN: pipes, RAW: text})
 
 
-def write(folder, *documents, force=False):
-    with open_writer("biodrb", folder, [], force) as writer:
-        for document in documents:
-            writer.write(render(document, "biodrb"))
-    return folder
+write = partial(write_folder, "biodrb")
 
 
 def contents(folder):
@@ -193,7 +190,7 @@ def test_a_corpus_is_guarded_even_from_force(tmp_path, output_format, output, in
     corpus(tmp_path)
     paths = [tmp_path / name for name in inputs]
     with pytest.raises(BioextractError, match=message):
-        open_writer(output_format, tmp_path / output, paths, force=True).__enter__()
+        destination(output_format, tmp_path / output, paths, force=True)
 
 
 def test_earlier_output_is_overwritten_only_with_force(tmp_path):

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from bioextract.document import Document, Entity, Relation
 from bioextract.errors import BioextractError, UsageError
+from bioextract.formats.protection import spare_inputs
 from bioextract.formats.reading import read, read_strictly
-from bioextract.formats.writing import spare_inputs
 
 TEXT = 'lung and "heart" injury'
 MENTIONS = "document_id\tentity_type\tentity_text\tentity_span\n"

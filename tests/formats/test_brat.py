@@ -1,5 +1,6 @@
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -12,7 +13,7 @@ from bioextract.errors import BioextractError
 from bioextract.formats import brat_config
 from bioextract.formats.reading import read, read_strictly
 from bioextract.formats.rendering import render
-from bioextract.formats.writing import open_writer
+from tests.folders import destination, write_folder
 from tests.shell import bioextract, lines, records
 from tests.strategies import curated_documents
 
@@ -43,11 +44,7 @@ def folder_with(folder, ann, text=TEXT):
     return folder
 
 
-def write(folder, *documents, force=False):
-    with open_writer("brat", folder, [], force) as writer:
-        for document in documents:
-            writer.write(render(document, "brat"))
-    return folder
+write = partial(write_folder, "brat")
 
 
 def check_for_brat(folder):
@@ -245,9 +242,9 @@ def test_the_output_folder_is_guarded(tmp_path):
         ("standoff", [], "mixed up"),
     ]:
         with pytest.raises(BioextractError, match=message):
-            open_writer(output_format, out, inputs, force=True).__enter__()
+            destination(output_format, out, inputs, force=True)
     with pytest.raises(BioextractError, match="would change the input"):
-        open_writer("jsonl", out / "y.ann", [out / "y.txt"], force=True).__enter__()
+        destination("jsonl", out / "y.ann", [out / "y.txt"], force=True)
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,8 @@ from bioextract.document import Argument, Document, Entity, Event, Trigger
 from bioextract.formats import standoff
 from bioextract.formats.reading import read
 from bioextract.formats.rendering import render
-from bioextract.formats.writing import open_writer
+from bioextract.formats.writing import FolderWriter
+from tests.folders import write_folder
 from tests.strategies import curated_documents
 
 
@@ -21,9 +22,7 @@ def write(folder, **files):
 @given(curated_documents())
 def test_a_document_survives_the_round_trip(document):
     with TemporaryDirectory() as name:
-        folder = Path(name) / "out"
-        with open_writer("standoff", folder, [], force=False) as writer:
-            writer.write(render(document, "standoff"))
+        folder = write_folder("standoff", Path(name) / "out", document)
         assert list(read([folder])) == [document]
 
 
@@ -44,8 +43,8 @@ def test_events_share_a_trigger_line_and_ids_become_valid():
 
 
 def test_a_repeated_id_overwrites_nothing(tmp_path):
-    with open_writer("standoff", tmp_path, [], force=False) as writer:
-        warnings = [writer.write(render(Document("a", text), "standoff")) for text in "xy"]
+    writer = FolderWriter(tmp_path, "standoff")
+    warnings = [writer.write(render(Document("a", text), "standoff")) for text in "xy"]
     assert warnings[0] is None and "a~2" in warnings[1]
     assert [document.text for document in read([tmp_path])] == ["x", "y"]
 

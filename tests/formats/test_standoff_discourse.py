@@ -10,7 +10,7 @@ from bioextract.document import DiscourseRelation, Document, Entity, Event, Trig
 from bioextract.formats import brat_config, standoff
 from bioextract.formats.reading import read, read_strictly
 from bioextract.formats.rendering import render
-from bioextract.formats.writing import open_writer
+from tests.folders import write_folder
 from tests.formats.test_brat import check_for_brat
 from tests.strategies import discourse_documents
 
@@ -39,9 +39,7 @@ both_formats = pytest.mark.parametrize("output_format", ["brat", "standoff"])
 
 
 def write(folder, output_format, *documents, extra="", declared=()):
-    with open_writer(output_format, folder, [], True, declared) as writer:
-        for document in documents:
-            writer.write(render(document, output_format))
+    write_folder(output_format, folder, *documents, force=True, declared=declared)
     if extra:
         with (folder / ("d.ann" if output_format == "brat" else "d.a2")).open("a") as file:
             file.write(extra)
