@@ -4,48 +4,91 @@ from typing import Any
 
 from bioextract.document import Document
 from bioextract.errors import RecordError
+from bioextract.formats.fields import by_folded_key, fields_found
+from bioextract.formats.layouts.metadata import meta_in
+from bioextract.formats.layouts.structured import Part, titled
+from bioextract.formats.layouts.values import id_from, joined, kept, parts_from
 
-# In lower case, best first.
-ID_FIELDS = ("pmid", "pubmed_id", "id", "paper_id", "doc_id", "document_id")
-BODY_FIELDS = ("abstract", "abstracttext", "text", "content")
+# Folded keys, best first.
+PMID_FIELDS = ("pmid", "pubmedid", "entrezuid", "medlinepmid", "pm")
+_PLAIN_ID_FIELDS = (*PMID_FIELDS, "id", "paperid", "docid", "documentid")
+ID_FIELDS = (
+    *_PLAIN_ID_FIELDS,
+    *"articleid uid corduid corpusid sourceid externalid pmcid doi eid utuniquewosid ut".split(),
+    "_id",
+)
+TITLE_FIELDS = ("title", "articletitle", "documenttitle", "ti")
+BODY_FIELDS = (
+    *"abstract abstracttext abstractnote paperabstract abstractinvertedindex ab".split(),
+    *"text content contents".split(),
+)
+NO_TEXT = "no text, title or abstract field"
 
 
-def abstract_from(record: dict[str, Any], fallback_id: str) -> Document:
-    """The record's text and identity, without any annotations."""
-    fields = {key.lower(): value for key, value in record.items()}
-    meta, sections = fields.get("meta"), fields.get("sections")
-    meta = meta if isinstance(meta, dict) else None
-    name = _id(fields) or _id(meta or {}) or fallback_id
-    if fields.get("deleted") is True:
+def abstract_from(record: dict[str, Any], name: str) -> Document:
+    """The record's text and what it says of its citation, without any annotations."""
+    fields = by_folded_key(record)
+    meta = meta_from(fields)
+    if is_deleted(fields):
         return Document(name, "", meta=meta, deleted=True)
-    if not any(key in fields for key in ("title", *BODY_FIELDS)):
-        found = ", ".join(list(record)[:20]) or "none"
-        raise RecordError(f"no text, title or abstract field (fields found: {found})")
-    title = _text(fields, "title")
-    key, body = next(((k, t) for k in BODY_FIELDS if (t := _text(fields, k))), ("", ""))
-    repeats_title = key == "text" and body.startswith(f"{title}\n")
-    text = f"{title}\n{body}" if title and body and not repeats_title else body or title
-    return Document(
-        name, text, sections=sections if isinstance(sections, list) else None, meta=meta
-    )
+    if fields.keys().isdisjoint((*TITLE_FIELDS, *BODY_FIELDS)):
+        raise RecordError(f"{NO_TEXT} ({fields_found(record)})")
+    title = next(filter(None, (_title(fields.get(key), key) for key in TITLE_FIELDS)), "")
+    key, parts = next(((k, p) for k in BODY_FIELDS if (p := _body(fields.get(k), k))), ("", []))
+    if title and len(parts) == 1 and _repeats_title(key, parts[0].text, title):
+        parts = [Part(parts[0].text[len(title) + 1 :])]
+    text, sections = titled(title, parts)
+    if isinstance(given := fields.get("sections"), list):
+        sections = kept(given, "sections")
+    return Document(name, text, sections=sections, meta=meta)
 
 
-def _id(fields: dict[str, Any]) -> str | None:
-    for key in ID_FIELDS:
-        value = fields.get(key)
-        if isinstance(value, float) and value.is_integer():  # a table library's idea of a PMID
-            value = int(value)
-        if type(value) in (str, int) and value != "":
-            return str(value)
-        if value not in (None, ""):
-            raise RecordError(f"the field {key!r} must be a string or a whole number")
+def is_deleted(fields: dict[str, Any]) -> bool:
+    return fields.get("deleted") is True or fields.get("delete") is True  # pubmed_parser's
+
+
+def lacks_body(record: dict[str, Any]) -> bool:
+    return by_folded_key(record).keys().isdisjoint(BODY_FIELDS)
+
+
+def id_in(fields: dict[str, Any]) -> str | None:
+    """An odd value under one of the usual keys is a fault; under any other, it is passed over."""
+    for place in (fields, *_nested(fields)):
+        for key in ID_FIELDS:
+            value = place.get(key)
+            is_usable = key in _PLAIN_ID_FIELDS or type(value) in (str, int)
+            if value is not None and is_usable and (name := id_from(value, key)):
+                return name
     return None
 
 
-def _text(fields: dict[str, Any], key: str) -> str:
-    value = fields.get(key)
-    if isinstance(value, list) and all(isinstance(part, str) for part in value):
-        return " ".join(value)
-    if value is not None and not isinstance(value, str):
-        raise RecordError(f"the field {key!r} must be a string, not {type(value).__name__}")
-    return value or ""
+def meta_from(fields: dict[str, Any]) -> dict[str, Any] | None:
+    meta = kept(fields["meta"], "meta") if isinstance(fields.get("meta"), dict) else {}
+    for place in (*_nested(fields), fields):
+        meta |= meta_in(place)
+    return meta or None
+
+
+def _nested(fields: dict[str, Any]) -> list[dict[str, Any]]:
+    inner = (fields.get("meta"), fields.get("metadata"))
+    return [by_folded_key(place) for place in inner if isinstance(place, dict)]
+
+
+def _title(value: Any, key: str) -> str:
+    return str(value) if type(value) is int else joined(parts_from(value, key))
+
+
+def _body(value: Any, key: str) -> list[Part]:
+    if key == "abstractinvertedindex" and isinstance(value, dict):  # OpenAlex's {WORD: PLACES}
+        try:
+            words = sorted((int(at), word) for word, places in value.items() for at in places)
+        except (TypeError, ValueError, OverflowError) as error:
+            raise RecordError("the inverted index must list each word's positions") from error
+        value = [word for _, word in words]
+    return parts_from(value, key)
+
+
+def _repeats_title(key: str, body: str, title: str) -> bool:
+    if key == "contents":  # Pyserini's, as in MedRAG
+        return f"{body}\n".startswith((f"{title} ", f"{title}\n"))
+    return key == "text" and body.startswith(f"{title}\n")

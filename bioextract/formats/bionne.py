@@ -10,24 +10,27 @@ from typing import NamedTuple
 from bioextract.document import Document, Entity, Relation, Span
 from bioextract.errors import BioextractError
 from bioextract.formats.records import (
+    Block,
     LocatedError,
     Record,
-    Rejected,
     checked,
     decode,
     first_line,
     numbered_lines,
     read_text,
+    rejected,
 )
 
 _MENTIONS = ("document_id", "entity_type", "entity_text", "entity_span")
 _RELATIONS = ("document_id", "relation", "head_type", "head_span", "tail_type", "tail_span")
+_WORDS_CHECKED = 100  # at either end of a mention
 
 
 class _Row(NamedTuple):
     path: Path
     number: int
     cells: dict[str, bytes]  # by the header's names
+    line: bytes
 
     def __call__(self, column: str) -> str:
         if not (value := decode(self.cells.get(column, b""), self.path, self.number)):
@@ -66,6 +69,12 @@ def _relation_table(table: Path) -> Path | None:
     return found[0] if len(found) == len(_tables(table.parent, _MENTIONS)) == 1 else None
 
 
+def is_table(path: Path) -> bool:
+    """Whether `entity_table` finds a table for it, or a fault."""
+    is_named = path.name.endswith("-ent.tsv") and text_folder(path).is_dir()
+    return is_named or _has_columns(path, _MENTIONS) or _has_columns(path, _RELATIONS)
+
+
 def entity_table(path: Path) -> Path | None:
     """The table of mentions that this file is, or that it holds the relations of."""
     if _has_columns(path, _RELATIONS):
@@ -94,6 +103,12 @@ def parts(table: Path) -> list[Path]:
     return [table, _relation_table(table) or table, text_folder(table)]
 
 
+def files(table: Path) -> tuple[Path, ...]:
+    """Other tables of mentions decide which of the texts are this one's."""
+    tables = {*_tables(table.parent, _MENTIONS), *filter(None, [_relation_table(table)])}
+    return (table, *sorted(tables - {table}), *sorted(text_folder(table).glob("[!.]*.txt")))
+
+
 def read(table: Path, layers: Collection[str]) -> Iterator[Record]:
     """A document for each text. Each table is parsed only for its own layer."""
     folder = text_folder(table)
@@ -109,10 +124,16 @@ def read(table: Path, layers: Collection[str]) -> Iterator[Record]:
     for name in sorted(_own_texts(table, set(texts), set(mentions))):
         rows = mentions.get(name, []) if annotated else None
         claims = relations.get(name, []) if links else None
-        yield checked(partial(_document, texts[name], rows, claims), table)
-    for name, (row, *_) in (relations | mentions).items() if annotated else ():
+        content = _block([*(rows or ()), *(claims or ())]) or None
+        yield checked(partial(_document, texts[name], rows, claims), table, None, content)
+    for name, left in (relations | mentions).items() if annotated else ():
         if name not in texts:
-            yield Rejected(str(row.path), row.number, f"{folder} has no text for {name[:40]!r}")
+            cause = f"{folder} has no text for {name[:40]!r}"
+            yield rejected(left[0].path, left[0].number, cause, _block(left).content())
+
+
+def _block(rows: list[_Row]) -> Block:
+    return Block((row.number, row.line) for row in rows)
 
 
 def _own_texts(table: Path, texts: set[str], mentioned: set[str]) -> set[str]:
@@ -125,13 +146,13 @@ def _own_texts(table: Path, texts: set[str], mentioned: set[str]) -> set[str]:
 
 def _by_document(path: Path) -> dict[str, list[_Row]]:
     lines = ((number, line) for number, line in numbered_lines(path) if any(_cells(line)))
-    header = _header(next(lines)[1])
+    header = _header(next(lines, (0, b""))[1])
     rows = defaultdict(list)
     for number, line in lines:
         if _header(line) != header:
             cells = dict(zip(header, _cells(line), strict=False))
             name = cells.get("document_id", b"").decode(errors="replace")
-            rows[name].append(_Row(path, number, cells))
+            rows[name].append(_Row(path, number, cells, line))
     return rows
 
 
@@ -165,8 +186,10 @@ def _span(row: _Row, text: str) -> Span:
     start, end = int(offsets[1]), int(offsets[2])
     quote = row("entity_text")
     words = quote.split()
-    counts = range(1, len(words) + 1)
-    after, before = text[start:].replace('"', "").lstrip(), text[:end].replace('"', "").rstrip()
+    counts = range(1, min(len(words), _WORDS_CHECKED) + 1)
+    reach = 2 * len(quote) + 100  # room for the quotation marks and spaces that are passed over
+    after = text[start : start + reach].replace('"', "").lstrip()
+    before = text[max(0, min(end, len(text)) - reach) : end].replace('"', "").rstrip()
     heads = [part for n in counts if after.startswith(part := " ".join(words[:n]))]
     tails = [part for n in counts if before.endswith(part := " ".join(words[-n:]))]
     if not (heads and tails):

@@ -92,11 +92,15 @@ class Types(NamedTuple):
     discourse: bool = False
 
 
-def find_types(folder: Path) -> Types:
-    """From the nearest annotation.conf in or above the folder, which is the one brat takes."""
+def find_conf(folder: Path) -> Path | None:
+    """The nearest annotation.conf in or above the folder, which is the one brat takes."""
     folder = folder.resolve()
     paths = (parent / FILES[0] for parent in (folder, *folder.parents))
-    if (path := next(filter(Path.is_file, paths), None)) is None:
+    return next(filter(Path.is_file, paths), None)
+
+
+def find_types(folder: Path) -> Types:
+    if (path := find_conf(folder)) is None:
         return Types()
     names: dict[str, set[str]] = defaultdict(set)
     section = ""

@@ -10,9 +10,8 @@ import conllu
 from conllu.exceptions import ParseException
 
 from bioextract.document import ROOT, Arc, Document, Span, Syntax
-from bioextract.formats.records import LocatedError, Record, checked, decode
-
-Block = list[tuple[int, bytes]]  # one sentence's numbered lines
+from bioextract.formats.records import Block, LocatedError, Record, checked, decode, stem
+from bioextract.formats.streams.cursor import Line
 
 ESCAPES = {"s": " ", "t": "\t", "r": "\r", "n": "\n", "p": "|", "\\": "\\"}  # UDPipe's, in MISC
 _AS_THEY_STAND = {
@@ -21,28 +20,33 @@ _AS_THEY_STAND = {
 }
 
 
-def read(path: Path, lines: Iterable[tuple[int, bytes]]) -> Iterator[Record]:
-    for number, blocks in enumerate(_documents(lines), 1):
-        name = f"{path.name.partition('.')[0]}-{number}"
-        yield checked(partial(_document, blocks, path, name), path, blocks[0][0][0])
+def read(path: Path, lines: Iterable[Line]) -> Iterator[Record]:
+    for number, block in enumerate(_documents(lines), 1):
+        name = f"{stem(path)}-{number}"
+        yield checked(partial(_document, block, path, name), path, block[0][0], block)
 
 
-def _documents(lines: Iterable[tuple[int, bytes]]) -> Iterator[list[Block]]:
-    blocks: list[Block] = []
+def _sentences(lines: Iterable[Line]) -> Iterator[Block]:
+    groups = groupby(lines, key=lambda line: bool(line[1].strip()))
+    return (Block(group) for filled, group in groups if filled)
+
+
+def _documents(lines: Iterable[Line]) -> Iterator[Block]:
+    """The lines of each document, with a blank one after each sentence."""
+    document = Block()
     marked = False
-    for filled, group in groupby(lines, key=lambda line: bool(line[1].strip())):
-        if not filled:
-            continue
-        block = list(group)
-        starts = any(line.startswith(b"# newdoc") for _, line in block)
-        if blocks and (starts or not marked):
-            yield blocks
-            blocks = []
+    for sentence in _sentences(lines):
+        starts = any(line.startswith(b"# newdoc") for _, line in sentence)
+        if document and (starts or not marked):
+            yield document
+            document = Block()
         marked |= starts
-        if starts or not all(line.startswith(b"#") for _, line in block):
-            blocks.append(block)
-    if blocks:
-        yield blocks
+        if starts or not sentence.is_whole or not all(line[:1] == b"#" for _, line in sentence):
+            for line in (*sentence, (sentence[-1][0] + 1, b"")):
+                document.add(line)
+            document.is_whole &= sentence.is_whole
+    if document:
+        yield document
 
 
 def _parse(block: Block, path: Path) -> conllu.TokenList:
@@ -56,7 +60,8 @@ def _parse(block: Block, path: Path) -> conllu.TokenList:
         raise LocatedError(path, block[0][0], str(error)) from error
 
 
-def _document(blocks: list[Block], path: Path, name: str) -> Document:
+def _document(lines: Block, path: Path, name: str) -> Document:
+    blocks = list(_sentences(lines))
     parsed = [_parse(block, path) for block in blocks]
     comments = parsed[0].metadata
     own_id = comments.get("newdoc id") or (comments.get("sent_id") if len(parsed) == 1 else None)

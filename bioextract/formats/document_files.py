@@ -1,15 +1,23 @@
 """A document that is kept in files of its own: a text, and the annotations beside it."""
 
 from collections.abc import Callable, Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
 
-from bioextract.document import Document
-from bioextract.errors import BioextractError
+from bioextract.document import Document, Origin
 from bioextract.formats import biodrb, brat, standoff
 from bioextract.formats.brat_config import Types
-from bioextract.formats.records import Record, first_line
+from bioextract.formats.records import (
+    Record,
+    bare_fault,
+    checked,
+    file_content,
+    first_line,
+    rejected,
+    source_name,
+)
 
 ANNOTATIONS = (".a1", ".a2", ".ann", biodrb.SUFFIX)
 SUFFIXES = (".txt", *ANNOTATIONS)
@@ -25,10 +33,15 @@ class DocumentFiles(NamedTuple):
         return tuple(path for path in dict.fromkeys(paths) if path and path.exists())
 
 
-def is_annotated(txt: Path) -> bool:
-    beside = [txt.with_suffix(end) for end in ANNOTATIONS]
-    mirrored = biodrb.mirror(txt, biodrb.TEXTS, biodrb.ANNOTATIONS)
-    return any(path.exists() for path in (*beside, mirrored) if path)
+def is_one(path: Path) -> bool:
+    """Whether it is a file of annotations, or a text that has some and so must keep its offsets."""
+    if path.suffix != ".txt":
+        return path.suffix in ANNOTATIONS
+    beside = [path.with_suffix(end) for end in ANNOTATIONS]
+    mirrored = biodrb.mirror(path, biodrb.TEXTS, biodrb.ANNOTATIONS)
+    if mirrored:
+        beside += [mirrored, mirrored.with_suffix(biodrb.SUFFIX)]
+    return any(map(Path.exists, beside)) or bool(biodrb.text_of(path)) or _holds_pipes(path)
 
 
 def files_of(path: Path, is_input: Callable[[Path], bool]) -> DocumentFiles:
@@ -45,24 +58,30 @@ def files_of(path: Path, is_input: Callable[[Path], bool]) -> DocumentFiles:
 
 
 def _holds_pipes(txt: Path) -> bool:
-    try:
-        return bool(biodrb.LINE.match(first_line(txt)))
-    except BioextractError:  # raised again when it is read
-        return False
+    return bool(biodrb.LINE.match(first_line(txt)))
 
 
 def read(
-    files: DocumentFiles, layers: Collection[str], types_in: Callable[[Path], Types]
+    files: DocumentFiles,
+    layers: Collection[str],
+    types_in: Callable[[Path], Types],
+    allow_bare: bool,
 ) -> Iterator[Record]:
     """As in brat, a .ann wins over .a1 and .a2."""
     main, pipes = files
     record: Record
     if main == pipes:
-        record = Document(unquote(main.stem), "", bare=True)
+        record = checked(lambda: Document(unquote(main.stem), "", bare=True), main)
     elif main.with_suffix(".ann").exists():
         record = brat.read(main, layers, types_in(main.parent))
     else:
         record = standoff.read(main, layers)
     if pipes and "discourse" in layers and isinstance(record, Document):
         record = biodrb.annotate(record, pipes)
-    yield record
+    if not isinstance(record, Document):
+        yield record
+    elif (fault := bare_fault(record)) and not allow_bare:
+        annotations = files.existing()[-1]
+        yield rejected(annotations, None, fault, file_content(annotations))
+    else:
+        yield replace(record, origin=Origin(source_name(files.existing()[0]), None))

@@ -1,32 +1,18 @@
 """The GENIA term corpus: nested `cons` elements, inline in XML."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
-from pathlib import Path
 
 from lxml import etree
 
 from bioextract.document import Document, Entity, Span
-from bioextract.errors import BioextractError, RecordError
-from bioextract.formats.records import Record, checked, open_bytes
+from bioextract.errors import RecordError
 
+ROOT = "set"
 # A coordination, "(AND G#cell_type G#cell_type)", is no mention in the corpus's usual form.
 _TYPE = re.compile(r"\s*G#([^\s()]+)")
 
 
-def read(path: Path) -> Iterator[Record]:
-    with open_bytes(path) as stream:
-        articles = etree.iterparse(stream, tag="article", resolve_entities=False, no_network=True)
-        try:
-            for _, article in articles:
-                yield checked(partial(_document, article), path, article.sourceline)
-                article.clear()
-        except etree.XMLSyntaxError as error:
-            raise BioextractError(f"{path} is not well-formed XML: {error}") from error
-
-
-def _document(article: etree._Element) -> Document:
+def document_from(article: etree._Element) -> Document:
     name = article.findtext("articleinfo/bibliomisc")
     if not name:
         raise RecordError("the article has no articleinfo/bibliomisc, so it is not GENIA's")

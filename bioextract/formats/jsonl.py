@@ -1,236 +1,97 @@
-"""JSON Lines: one document per line. docs/formats.md describes the keys."""
+"""JSON Lines, and the records of any other JSON. docs/formats.md describes our own keys."""
 
+import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import ujson
 
-from bioextract.document import (
-    Arc,
-    Argument,
-    ConceptRelation,
-    Cut,
-    DiscourseRelation,
-    Document,
-    Entity,
-    Event,
-    Normalisation,
-    Relation,
-    Span,
-    Syntax,
-    Trigger,
-)
 from bioextract.errors import RecordError
-from bioextract.formats.abstracts import abstract_from
-from bioextract.formats.jsonl_writer import FORMAT, Json, render
-from bioextract.formats.records import Record, checked, decode
+from bioextract.formats import limits
+from bioextract.formats.abstracts import ID_FIELDS
+from bioextract.formats.fields import NO_FIELDS, Fields, by_folded_key
+from bioextract.formats.jsonl_writer import FORMAT, render
+from bioextract.formats.layouts import json_objects
+from bioextract.formats.layouts.selection import Selection
+from bioextract.formats.records import Record, checked, decode, rejected, stem
+from bioextract.formats.streams import json_values
+from bioextract.formats.streams.cursor import Cursor, Line
+from bioextract.formats.streams.json_values import Value
 
-__all__ = ["FORMAT", "read", "render"]
+__all__ = ["FORMAT", "Reader", "read", "render"]
 
-T = TypeVar("T")
+_ESCAPED_SURROGATE = re.compile(rb"\\u[dD][89a-fA-F]")
+_WRAPPERS = 3  # a line of arrays of collections of documents
 
 
-def read(path: Path, lines: Iterable[tuple[int, bytes]], layers: Iterable[str]) -> Iterator[Record]:
+def read(
+    path: Path, lines: Iterable[Line], layers: Iterable[str], fields: Fields = NO_FIELDS
+) -> Iterator[Record]:
     """Only the annotations of `layers` are read, so a fault in any other rejects nothing."""
-    layers = frozenset(layers)
+    reader, name = Reader(path, layers, fields), stem(path)
     for number, line in lines:
-        if line.strip():
-            yield checked(partial(_parse, line, path, number, layers), path, number)
+        if line and (not line.isspace() or isinstance(line, limits.Sample)):
+            yield from reader.records(Value(number, line), f"{name}-{number}")
 
 
-def _parse(line: bytes, path: Path, number: int, layers: frozenset[str]) -> Document:
-    try:
-        record = ujson.loads(decode(line, path, number))
-        if b"\\ud" in line or b"\\uD" in line:
-            ujson.dumps(record, ensure_ascii=False).encode()
-    except UnicodeEncodeError as error:
-        raise RecordError("holds half of a surrogate pair, which is not a character") from error
-    except ValueError as error:
-        raise RecordError(f"not valid JSON ({error})") from error
-    if not isinstance(record, dict):
-        raise RecordError("expected a JSON object, one to a line")
-    version = record.get("format")
-    if isinstance(version, int) and version > FORMAT:
-        raise RecordError(f"written in format {version}; upgrade bioextract to read it")
-    document = abstract_from(record, fallback_id=f"{path.name.partition('.')[0]}-{number}")
-    try:
-        return _with_annotations(document, record, layers)
-    except KeyError as error:
-        raise RecordError(f"an annotation lacks the key {error}") from error
-    except (TypeError, ValueError, AttributeError) as error:
-        raise RecordError(f"an annotation is malformed ({error})") from error
+class Reader:
+    def __init__(self, path: Path, layers: Iterable[str], fields: Fields) -> None:
+        self.shape = json_objects.shape(fields)
+        self._path, self._layers = path, frozenset(layers)
+        self._selection = Selection(path, fields)
 
+    def records(self, value: Value, fallback_id: str, depth: int = 0) -> Iterator[Record]:
+        """One as a rule, but a value may be a page of results, or objects without a line end."""
+        record, fault = None, "expected a JSON object"
+        try:
+            record = self._parse(value.content)
+        except RecordError as error:
+            fault = str(error)
+        if depth < _WRAPPERS and (inner := self._inside(value, record)) is not None:
+            for number, item in enumerate(inner, 1):
+                name = f"{fallback_id}.{number}" if len(inner) > 1 else fallback_id
+                yield from self.records(item, name, depth + 1)
+        elif isinstance(record, dict):
+            name = value.key.decode(errors="replace") or fallback_id
+            build = partial(json_objects.document_from, record, name, self._layers, self._selection)
+            yield checked(build, self._path, value.line, value.content)
+        else:
+            yield rejected(self._path, value.line, fault, value.content)
 
-def _with_annotations(document: Document, record: Json, layers: frozenset[str]) -> Document:
-    def items(key: str, layer: str) -> list[Any] | None:
-        value = record.get(key) if layer in layers else None
-        return None if value is None else _typed(value, list)
+    def _parse(self, content: bytes) -> Any:
+        if isinstance(content, limits.Sample):
+            raise RecordError(limits.TOO_LARGE)
+        try:
+            record = ujson.loads(decode(content, self._path))
+            if _ESCAPED_SURROGATE.search(content):
+                ujson.dumps(record, ensure_ascii=False).encode()
+        except UnicodeEncodeError as error:
+            raise RecordError("holds half of a surrogate pair, which is not a character") from error
+        except (ValueError, OverflowError) as error:
+            if "depth" in str(error) or "recursion" in str(error):
+                cause = f"the JSON is nested deeper than the limit of {limits.MAX_JSON_DEPTH}"
+                raise RecordError(cause) from error
+            raise RecordError(f"not valid JSON ({error})") from error
+        return record
 
-    entities, relations = items("entities", "entities"), items("relations", "relations")
-    events, concepts = items("events", "events"), items("concept_relations", "relations")
-    discourse = items("discourse", "discourse")
-    # Other tools use these two keys for lists of strings; only ours hold offsets.
-    ours = "format" in record or "tree" in record
-    sentences = record.get("sentences") if ours else None
-    words = items("words", "syntax") if ours else None
-    return Document(
-        document.id,
-        document.text,
-        sentences=None if sentences is None else tuple(map(_span, sentences)),
-        entities=None if entities is None else _entities(entities, document.text),
-        relations=None if relations is None else tuple(map(_relation, relations)),
-        events=None if events is None else tuple(map(_event, events)),
-        syntax=None if words is None else _syntax(words, record),
-        equivalences=tuple(
-            tuple(map(_name, group)) for group in items("equivalences", "entities") or ()
-        ),
-        sections=document.sections,
-        meta=document.meta,
-        deleted=document.deleted,
-        concept_relations=None if concepts is None else tuple(map(_concept_relation, concepts)),
-        discourse=None if discourse is None else _discourse(discourse),
-        cut_short=tuple(map(_cut, record.get("cut_short", ()) if ours else ())),
-    )
-
-
-def _typed(value: Any, kind: type[T]) -> T:
-    if type(value) is not kind:
-        raise TypeError(f"expected {kind.__name__}, found {value!r:.40}")
-    return value
-
-
-def _name(value: Any) -> str:
-    return str(value) if type(value) is int else _typed(value, str)
-
-
-def _span(pair: Any) -> Span:
-    start, end = pair
-    return _typed(start, int), _typed(end, int)
-
-
-def _cut(item: Json) -> Cut:
-    return Cut(*_span((item["start"], item["end"])), _typed(item["cause"], str))
-
-
-def _score(item: Json) -> float | None:
-    return None if item.get("score") is None else float(item["score"])
-
-
-def _flags(item: Json) -> tuple[bool, bool]:
-    return _typed(item.get("negated", False), bool), _typed(item.get("speculated", False), bool)
-
-
-def _curated(item: Json) -> Json:
-    """The fields of `Curated`. A false attribute is an absent one, as in brat."""
-    attributes = tuple(
-        (name, value if value is True else str(value) if type(value) is float else _name(value))
-        for name, value in _typed(item.get("attributes") or {}, dict).items()
-        if value is not False and value is not None
-    )
-    normalisations = tuple(
-        Normalisation(
-            _name(link["id"]),
-            _typed(link.get("name") or "", str),
-            _typed(link.get("type", "Reference"), str),
-        )
-        for link in _typed(item.get("normalisations") or [], list)
-    )
-    note = _typed(item.get("note") or "", str)
-    return {"attributes": attributes, "normalisations": normalisations, "note": note}
-
-
-def _entities(items: list[Json], text: str) -> tuple[Entity, ...]:
-    entities = []
-    for number, item in enumerate(items, 1):
-        start, end = _span((item["start"], item["end"]))
-        spans = tuple(map(_span, item.get("spans", ())))
-        name = _name(item.get("id", f"T{number}"))
-        if not spans and item.get("text", text[start:end]) != text[start:end]:
-            raise RecordError(
-                f"{name} says {item['text']!r}, but the text at {start}-{end} is "
-                f"{text[start:end]!r}; offsets count code points"
-            )
-        given = _typed(item.get("given", True), bool)
-        label = _typed(item["type"], str)
-        score = _score(item)
-        entities.append(Entity(name, label, start, end, score, spans, given, **_curated(item)))
-    return tuple(entities)
-
-
-def _relation(item: Json) -> Relation:
-    first, second = item.get("roles", ("Arg1", "Arg2"))
-    return Relation(
-        _name(item["id"]),
-        _typed(item["type"], str),
-        _name(item["head"]),
-        _name(item["tail"]),
-        *_flags(item),
-        score=_score(item),
-        roles=(_typed(first, str), _typed(second, str)),
-        **_curated(item),
-    )
-
-
-def _concept_relation(item: Json) -> ConceptRelation:
-    novel = None if item.get("novel") is None else _typed(item["novel"], bool)
-    head, tail = _name(item["head"]), _name(item["tail"])
-    return ConceptRelation(_typed(item["type"], str), head, tail, novel)
-
-
-def _event(item: Json) -> Event:
-    trigger = item["trigger"]
-    name = _name(trigger["id"]) if "id" in trigger else None
-    spans = tuple(map(_span, trigger.get("spans", ())))
-    return Event(
-        _name(item["id"]),
-        _typed(item["type"], str),
-        Trigger(*_span((trigger["start"], trigger["end"])), name, spans),
-        tuple(Argument(_typed(arg["role"], str), _name(arg["ref"])) for arg in item["args"]),
-        *_flags(item),
-        score=_score(item),
-        **_curated(item),
-    )
-
-
-def _discourse(items: list[Json]) -> tuple[DiscourseRelation, ...]:
-    """`arg1_refs` and `arg2_refs` are not read: the writer derives them from the offsets."""
-
-    def label(item: Json, key: str) -> str | None:
-        return None if item.get(key) is None else _typed(item[key], str) or None
-
-    def parts(value: Any) -> tuple[Span, ...]:
-        if not all(type(part) is list for part in _typed(value, list)):
-            raise TypeError(f"expected a list of [start, end], found {value!r:.40}")
-        return tuple(map(_span, value))
-
-    taken = {_name(item["id"]) for item in items if item.get("id") is not None}
-    fresh = (f"D{number}" for number in count(1) if f"D{number}" not in taken)
-    return tuple(
-        DiscourseRelation(
-            next(fresh) if item.get("id") is None else _name(item["id"]),
-            _typed(item["kind"], str),
-            label(item, "sense"),
-            parts(item.get("connective") or []),
-            parts(item["arg1"]),
-            parts(item["arg2"]),
-            sense2=label(item, "sense2"),
-            inserted=label(item, "inserted"),
-            score=_score(item),
-            **_curated(item),
-        )
-        for item in items
-    )
-
-
-def _syntax(words: list[Any], record: Json) -> Syntax:
-    def arcs(key: str) -> tuple[Arc, ...]:
-        return tuple(
-            Arc(_typed(head, int), _typed(dependent, int), _typed(label, str), float(probability))
-            for head, dependent, label, probability in record.get(key, ())
-        )
-
-    tags = tuple(_typed(tag, str) for tag in record.get("tags", ()))
-    return Syntax(tuple(map(_span, words)), tags, arcs("tree"), arcs("forest"))
+    def _inside(self, value: Value, record: Any) -> list[Value] | None:
+        """The objects in a value that is not one record; None if there are no such."""
+        is_object = isinstance(record, dict)
+        if isinstance(value.content, limits.Sample) or (
+            is_object and json_objects.is_record(record, self._selection.fields)
+        ):
+            return None
+        cursor = Cursor(iter([value.content]))
+        cursor.line = value.line
+        items = []
+        with suppress(json_values.MalformedError):
+            for item in json_values.values(cursor, self.shape):
+                if not item.content.startswith(b"{") or item.content == value.content.strip():
+                    return None
+                items.append(item)
+            is_empty_page = is_object and by_folded_key(record).keys().isdisjoint(ID_FIELDS)
+            return items if items or is_empty_page else None
+        return None

@@ -23,7 +23,7 @@ def read(path: Path, lines: Iterable[tuple[int, bytes]], layers: Iterable[str]) 
     layers = frozenset(layers)
     rows = ((number, line) for number, line in lines if line.strip() and not HEADER.match(line))
     for row, (number, line) in enumerate(rows, 1):
-        yield checked(partial(_document, line, path, number, row, layers), path, number)
+        yield checked(partial(_document, line, path, number, row, layers), path, number, line)
 
 
 def _document(line: bytes, path: Path, number: int, row: int, layers: frozenset[str]) -> Document:
@@ -46,7 +46,7 @@ def _document(line: bytes, path: Path, number: int, row: int, layers: frozenset[
 
 
 def _entity(name: str, kind: str, quote: str, offsets: list[str], text: str) -> Entity:
-    if not all(offset.isdecimal() for offset in offsets):
+    if not all(offset.isdecimal() and len(offset) < 13 for offset in offsets):
         raise RecordError(f"the offsets of {quote!r} are not numbers")
     start, end = map(int, offsets)
     # The corpus calls a few two-letter mentions by another name.

@@ -7,14 +7,13 @@ from pathlib import Path
 
 from bioextract.document import ConceptRelation, Document, Entity, Normalisation
 from bioextract.errors import RecordError
-from bioextract.formats.records import LocatedError, Record, checked, decode
+from bioextract.formats.records import Block, LocatedError, Record, checked, decode
+from bioextract.formats.streams.cursor import Line
 
 PASSAGE = re.compile(rb"([^|\s]+)\|([ta])\|")
 _VARIANT = re.compile(r"(tmVar:)?[a-z]?\|[A-Za-z]")  # c|DEL|1314_1328|, whose bars join no ids
 _NO_ID = ("", "-", "-1", "None")
-_NOVEL = {"": None, "none": None, "novel": True, "no": False}
-
-Block = list[tuple[int, bytes]]
+NOVEL = {"": None, "none": None, "novel": True, "no": False}
 
 
 def read(
@@ -22,7 +21,7 @@ def read(
 ) -> Iterator[Record]:
     """Only the annotations of `layers` are read, so a fault in any other rejects nothing."""
     for block in _blocks(lines):
-        yield checked(partial(_document, path, block, layers), path, block[0][0])
+        yield checked(partial(_document, path, block, layers), path, block[0][0], block)
 
 
 def _id(line: bytes) -> bytes:
@@ -31,16 +30,17 @@ def _id(line: bytes) -> bytes:
 
 def _blocks(lines: Iterable[tuple[int, bytes]]) -> Iterator[Block]:
     """A record starts at a title, or at another id after a blank line or on an abstract."""
-    block: Block = []
-    after_blank = False
+    block = Block()
+    owner, after_blank = b"", False
     for number, line in lines:
         if line.strip():
             passage = PASSAGE.match(line)
             is_title = passage and passage[2] == b"t"
-            if block and (is_title or ((passage or after_blank) and _id(line) != _id(block[0][1]))):
+            if block and (is_title or ((passage or after_blank) and _id(line) != owner)):
                 yield block
-                block = []
-            block.append((number, line))
+                block = Block()
+            owner = owner if block else _id(line)
+            block.add((number, line))
         after_blank = not line.strip()
     if block:
         yield block
@@ -76,15 +76,13 @@ def _document(path: Path, block: Block, layers: Collection[str]) -> Document:
     )
 
 
-def _passages(path: Path, block: Block) -> tuple[str, str, Block]:
+def _passages(path: Path, block: Block) -> tuple[str, str, list[Line]]:
     """The id, the text, and the remaining lines."""
     parts: dict[str, str] = {}
     name, rows = "", []
     for number, line in block:
         if PASSAGE.match(line):
             name, kind, content = decode(line, path, number).split("|", 2)
-            if f"\r{name}|a|" in content or f"\r{name}\t" in content:
-                raise LocatedError(path, number, "lines end in CR alone; save them with LF or CRLF")
             if kind in parts:
                 raise LocatedError(path, number, f"{name} has a second abstract")
             parts[kind] = content
@@ -104,10 +102,10 @@ def _mention(name: str, columns: list[str], text: str) -> Entity:
     actual = text[int(start) : int(end)]
     if not actual or actual.split() != quote.split():
         raise RecordError(f"the mention says {quote!r}, but its offsets give {actual!r}")
-    return Entity(name, label, int(start), int(end), normalisations=_normalisations(ids, names))
+    return Entity(name, label, int(start), int(end), normalisations=normalisations(ids, names))
 
 
-def _normalisations(ids: str, names: str) -> tuple[Normalisation, ...]:
+def normalisations(ids: str, names: str = "") -> tuple[Normalisation, ...]:
     """`names` is BC5CDR's seventh column, which spells out each part of a composite mention."""
     entries = [
         entry.strip()
@@ -122,6 +120,6 @@ def _normalisations(ids: str, names: str) -> tuple[Normalisation, ...]:
 
 
 def _relation(label: str, head: str, tail: str, novel: str = "") -> ConceptRelation:
-    if novel.lower() not in _NOVEL:
+    if novel.lower() not in NOVEL:
         raise RecordError(f"a relation's fifth column must be Novel or No, not {novel[:40]!r}")
-    return ConceptRelation(label, head, tail, _NOVEL[novel.lower()])
+    return ConceptRelation(label, head, tail, NOVEL[novel.lower()])

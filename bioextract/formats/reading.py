@@ -1,82 +1,18 @@
-"""Choosing the reader for a file, a folder or stdin."""
+"""The sources that files, folders and stdin hold, and their records."""
 
 import os
-import re
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache, partial
-from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 
 from bioextract.document import LAYERS, Document
 from bioextract.errors import BioextractError
-from bioextract.formats import (
-    biodrb,
-    bionne,
-    brat,
-    brat_config,
-    chemprot,
-    conllu,
-    document_files,
-    genia,
-    jsonl,
-    pgr,
-    pubtator,
-    semeval,
-    standoff,
-)
+from bioextract.formats import bionne, brat_config, chemprot, contents, document_files, folders
 from bioextract.formats.fields import NO_FIELDS, Fields
-from bioextract.formats.records import (
-    STDIN,
-    Record,
-    Rejected,
-    first_line,
-    numbered_lines,
-    open_bytes,
-    source_name,
-)
+from bioextract.formats.records import STDIN, Record, Rejected
 
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
-_JSONL = (".jsonl", ".ndjson", ".jsonlines")
-_IN_FOLDERS = (*_JSONL, ".conllu", ".xml")
-_ANNOTATIONS = (".a1", ".a2", ".ann", biodrb.SUFFIX)
-_BY_DOCUMENT = {*standoff.SUFFIXES, *brat.SUFFIXES, biodrb.SUFFIX}
-_BRAT_CONFIGS = (*brat_config.FILES, "tools.conf", "kb_shortcuts.conf")
-_READ_ME = re.compile(r"read_?me|licen[cs]e", re.IGNORECASE)
-_CONLLU_LINE = re.compile(rb"# ?(newdoc|sent_id|text|global)|1(-\d+)?(\t[^\t]*){9}$")
-_RELATION_LINE = re.compile(rb".*\tArg[12]:\S+\s*\tArg[12]:")
-_KNOWN = (
-    "JSONL, standoff (.txt, .a1, .a2), brat (.txt, .ann), PubTator, CoNLL-U, GENIA term XML, "
-    "and the files of BioDRB, ChemProt, DrugProt, PGR, SemEval-2010 Task 8 and English NEREL-BIO"
-)
-
-
-class _Visit:
-    """What one call of `read` has met, since `dir/*` names each file of a document or a corpus."""
-
-    def __init__(self, inputs: list[Path]) -> None:
-        self._inputs = cache(lambda: {Path(os.path.abspath(path)) for path in inputs})
-        self.types = cache(brat_config.find_types)
-        self._resolve = cache(Path.resolve)  # of folders, which are few
-        self._seen: set[tuple[Path, str]] = set()
-        self._left: set[Path] = set()
-
-    def is_first(self, path: Path) -> bool:
-        key = self._resolve(path.parent), path.name
-        first = key not in self._seen
-        self._seen.add(key)
-        return first
-
-    def leave_to(self, tables: Iterable[Path]) -> None:
-        """The texts of these NEREL-BIO tables are read with them, and not on their own."""
-        self._left.update(bionne.text_folder(table).resolve() for table in tables)
-
-    def is_left(self, txt: Path) -> bool:
-        return self._resolve(txt.parent) in self._left
-
-    def reaches(self, path: Path) -> bool:
-        """Whether this file, given by its absolute path, is an input or lies in one."""
-        return path.exists() and not self._inputs().isdisjoint((path, *path.parents))
+Reader = Callable[[bool], Iterator[Record]]  # given whether annotations may lack their text
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,15 +22,10 @@ class Source:
     path: Path  # its main file
     name: PurePosixPath  # that file's path in the input folder, or its name if it was an input
     files: tuple[Path, ...]  # all whose bytes decide its records; none for stdin or a pipe
-    reader: Callable[[], Iterator[Record]] = field(repr=False, compare=False)
+    reader: Reader = field(repr=False, compare=False)
 
     def records(self, allow_bare: bool = False) -> Iterator[Record]:
-        for record in self.reader():
-            if isinstance(record, Document) and record.bare and not allow_bare:
-                cause = f"the annotations of {record.id} come without their text or their entities"
-                yield Rejected(source_name(self.path), None, cause)
-            else:
-                yield record
+        return self.reader(allow_bare)
 
 
 def find_sources(
@@ -106,34 +37,19 @@ def find_sources(
 ) -> list[Source]:
     """The inputs, in order. `on_skip` hears of each file in a folder that is in no known format."""
     paths = list(paths)
-    visit = _Visit(paths)
-    visit.leave_to(filter(None, map(bionne.entity_table, paths)))
-    sources = []
+    files: list[tuple[Path, PurePosixPath]] = []
     for path in paths:
-        if path != STDIN and not path.exists():
+        if path == STDIN:
+            files.append((path, PurePosixPath("stdin")))
+        elif not path.exists():
             raise BioextractError(f"{path} does not exist")
-        if path.name in _BRAT_CONFIGS and len(paths) > 1:
-            continue
-        for file in _in_folder(path, visit) if path.is_dir() else [path]:
-            name = PurePosixPath(file.relative_to(path) if path.is_dir() else file.name)
-            reader: Callable[[], Iterator[Record]] = partial(_read_file, file, layers)
-            files: tuple[Path, ...] = (file,) if file.is_file() else ()
-            if file == STDIN:
-                name = PurePosixPath("stdin")
-            elif file.suffix in _BY_DOCUMENT and not _is_corpus_file(file):
-                own = document_files.files_of(file, visit.reaches)
-                if visit.is_left(own.main) or not visit.is_first(own.main):
-                    continue
-                files, reader = (
-                    own.existing(),
-                    partial(document_files.read, own, layers, visit.types),
-                )
-            elif table := bionne.entity_table(file):
-                if not visit.is_first(table):
-                    continue
-                reader = partial(bionne.read, table, layers)
-            sources.append(Source(file, name, files, reader))
-    return sources
+        elif path.is_dir():
+            inside = folders.files_to_read(path, fields, on_skip)
+            files += [(file, PurePosixPath(file.relative_to(path))) for file in inside]
+        elif path.name not in folders.BRAT_CONFIGS or len(paths) == 1:
+            files.append((path, PurePosixPath(path.name)))
+    listing = _Listing(paths, [file for file, _ in files], layers, fields)
+    return [source for file, name in files if (source := listing.source(file, name))]
 
 
 def read(
@@ -157,86 +73,92 @@ def read_strictly(
         yield record
 
 
-def _suffix(path: Path) -> str:
-    return (path.with_suffix("") if path.suffix in _COMPRESSED else path).suffix.lower()
+class _Listing:
+    """What has been met so far, since `dir/*` names each file of a document or a corpus."""
 
+    def __init__(
+        self, inputs: list[Path], files: list[Path], layers: Collection[str], fields: Fields
+    ) -> None:
+        self._layers, self._fields = layers, fields
+        self._inputs = {Path(os.path.abspath(path)) for path in inputs}
+        self._resolve = cache(Path.resolve)  # of folders, which are few
+        self._conf = cache(brat_config.find_conf)
+        self._types = cache(brat_config.find_types)
+        self._seen: set[tuple[Path, str]] = set()
+        self._nerel = set(filter(bionne.is_table, files))
+        self._nerel_texts = {bionne.text_folder(table).resolve() for table in self._nerel}
+        self._chemprot = set(filter(chemprot.is_abstracts_table, files))
+        self._with_chemprot = {p for table in self._chemprot for p in chemprot.side_tables(table)}
 
-def _in_folder(folder: Path, visit: _Visit) -> list[Path]:
-    """Everything in a folder, and below it, that we know by its name or its first line."""
-    files = sorted(
-        path
-        for path in folder.rglob("*")
-        if path.is_file() and not any(p.startswith(".") for p in path.relative_to(folder).parts)
-    )
-    tables = {table for path in files if (table := bionne.entity_table(path))}
-    visit.leave_to(tables)
-    chemprot_tables = set(filter(chemprot.is_abstracts_table, files))
-    corpora = tables | chemprot_tables | set(filter(_is_corpus_file, files))
-    wholes = corpora | {path for path in files if _suffix(path) in _IN_FOLDERS}
-    beside_tables = {path.parent for path in chemprot_tables}
-    beside_corpora = {path.parent for path in corpora}
-    beside_corpora |= {
-        p.parent for path in files for p in path.parents[:2] if p.name == biodrb.ANNOTATIONS
-    }
+    def source(self, path: Path, name: PurePosixPath) -> Source | None:
+        """None for a file that is read as part of another source."""
+        if path in self._chemprot:
+            files = (path, *chemprot.layer_tables(path, self._layers).values())
+            return self._corpus(path, name, files, "ChemProt", chemprot.read_corpus)
+        if path in self._nerel:
+            return self._nerel_source(path, name)
+        is_file = path != STDIN and path.is_file()
+        if path in self._with_chemprot or (
+            path.suffix == ".txt" and self._resolve(path.parent) in self._nerel_texts
+        ):
+            return None
+        if is_file and document_files.is_one(path):
+            return self._document(path, name)
+        if path.suffix == ".txt" and not self._is_first(path):
+            return None
+        reader = partial(contents.read, path, self._layers, self._fields)
+        return Source(path, name, (path,) if is_file else (), reader)
 
-    def is_read_me(path: Path) -> bool:
-        named = path.parent in beside_corpora and _READ_ME.match(path.name)
-        return path.suffix == ".txt" and bool(named or path.parent in beside_tables)
+    def _is_first(self, path: Path) -> bool:
+        key = self._resolve(path.parent), path.name
+        is_first = key not in self._seen
+        self._seen.add(key)
+        return is_first
 
-    texts = [p for p in files if p.suffix in _BY_DOCUMENT and p not in wholes and not is_read_me(p)]
-    if not (wholes or texts):
-        raise BioextractError(f"{folder} holds nothing to read; bioextract reads {_KNOWN}")
-    return sorted([*wholes, *texts])
+    def _is_input(self, path: Path) -> bool:
+        """Whether this file, given by its absolute path, is an input or lies in one."""
+        return path.exists() and not self._inputs.isdisjoint((path, *path.parents))
 
+    def _document(self, path: Path, name: PurePosixPath) -> Source | None:
+        own = document_files.files_of(path, self._is_input)
+        if self._resolve(own.main.parent) in self._nerel_texts or not self._is_first(own.main):
+            return None
+        files = own.existing()
+        if any(file.suffix == ".ann" for file in files) and (conf := self._conf(own.main.parent)):
+            files += (conf,)
+        if own.main in files and own.main.parent == path.parent:
+            path, name = own.main, name.with_name(own.main.name)
 
-def _is_corpus_file(path: Path) -> bool:
-    """Whether it is a file of PGR, SemEval or PubTator, which may have any name."""
-    if not path.is_file() or _suffix(path) in (*_IN_FOLDERS, *_ANNOTATIONS):
-        return False
-    if _suffix(path) == ".pubtator":
-        return True
-    if _suffix(path) not in (".tsv", ".txt"):
+        def reader(allow_bare: bool) -> Iterator[Record]:
+            records = document_files.read(own, self._layers, self._types, allow_bare)
+            return contents.warned(records, contents.unused(self._fields, "standoff"))
+
+        return Source(path, name, files, reader)
+
+    def _nerel_source(self, path: Path, name: PurePosixPath) -> Source | None:
         try:
-            return bool(pubtator.PASSAGE.match(first_line(path)))
-        except BioextractError:  # an unreadable file that nothing marks as ours
-            return False
-    if path.suffix == ".txt" and document_files.is_annotated(path):
-        return False
-    first = first_line(path)
-    forms = (pgr.HEADER, semeval.SENTENCE, semeval.ANSWER, pubtator.PASSAGE)
-    return any(form.match(first) for form in forms)
+            table = bionne.entity_table(path) or path
+        except BioextractError as error:
+            return Source(path, name, (path,), partial(_raise, error))
+        if not self._is_first(table):
+            return None
+        files = bionne.files(table)
+        return self._corpus(table, name.with_name(table.name), files, "NEREL-BIO", bionne.read)
+
+    def _corpus(
+        self,
+        path: Path,
+        name: PurePosixPath,
+        files: tuple[Path, ...],
+        layout: str,
+        read_tables: Callable[[Path, Collection[str]], Iterator[Record]],
+    ) -> Source:
+        def reader(allow_bare: bool) -> Iterator[Record]:
+            warnings = contents.unused(self._fields, layout)
+            return contents.warned(read_tables(path, self._layers), warnings)
+
+        return Source(path, name, files, reader)
 
 
-def _read_file(path: Path, layers: Collection[str]) -> Iterator[Record]:
-    if _suffix(path) == ".xml":
-        with open_bytes(path) as stream:
-            if b"<set" not in stream.read(4096):
-                raise _unknown(path)
-        return genia.read(path)
-    if chemprot.is_abstracts_table(path):
-        return chemprot.read_corpus(path, layers)
-    lines = numbered_lines(path)
-    opening = list(islice((line for line in lines if line[1].strip()), 1))
-    first = opening[0][1].strip() if opening else b""
-    every_line = chain(opening, lines)
-    if first.startswith(b"{") or _suffix(path) in _JSONL or not first:
-        return jsonl.read(path, every_line, layers)
-    if _suffix(path) == ".conllu" or _CONLLU_LINE.match(first):
-        return conllu.read(path, every_line)
-    if _suffix(path) == ".pubtator" or pubtator.PASSAGE.match(first):
-        return pubtator.read(path, every_line, layers)
-    if pgr.HEADER.match(first):
-        return pgr.read(path, every_line, layers)
-    if semeval.SENTENCE.match(first):
-        return semeval.read(path, every_line, layers)
-    if semeval.ANSWER.match(first):
-        return semeval.read_answers(path, every_line)
-    if _RELATION_LINE.match(first):
-        return chemprot.read_relations(path, every_line)
-    if path == STDIN:  # JSONL whose first line is bad
-        return jsonl.read(path, every_line, layers)
-    raise _unknown(path)
-
-
-def _unknown(path: Path) -> BioextractError:
-    return BioextractError(f"{source_name(path)} is in no known format; bioextract reads {_KNOWN}")
+def _raise(error: BioextractError, allow_bare: bool) -> Iterator[Record]:
+    raise error

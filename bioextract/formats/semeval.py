@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bioextract.document import Document, Entity, Relation
 from bioextract.errors import RecordError
-from bioextract.formats.records import LocatedError, Record, checked, decode
+from bioextract.formats.records import Block, LocatedError, Record, checked, decode
 
 SENTENCE = re.compile(rb'\d+\t".*<e1>')
 ANSWER = re.compile(rb"\d+\t(Other|\w+-\w+ ?\(e[12], ?e[12]\))$")
@@ -27,7 +27,8 @@ _TYPES = (
     "Product-Producer",
 )
 _LABELS = {f"{name}({order})" for name in _TYPES for order in ("e1,e2", "e2,e1")}
-_MARKED = re.compile(r'(\d+)\t"(.*)<e1>(.+)</e1>(.*)<e2>(.+)</e2>(.*)"\s*')
+# Atomic groups take the first of each tag, and never go back to try another.
+_MARKED = re.compile(r'(\d+)\t"(?>(.*?)<e1>)(?>(.+?)</e1>)(?>(.*?)<e2>)(?>(.+?)</e2>)(.*)"\s*+')
 
 Line = tuple[int, bytes]
 
@@ -36,10 +37,10 @@ def read(path: Path, lines: Iterable[Line], layers: Iterable[str]) -> Iterator[R
     """A sentence's line may be followed by one with its label, and by a comment."""
     layers = frozenset(layers)
     for block in _blocks(lines):
-        yield checked(partial(_document, block, path, layers), path, block[0][0])
+        yield checked(partial(_document, block, path, layers), path, block[0][0], block)
 
 
-def read_answers(path: Path, lines: Iterable[Line]) -> Iterator[Record]:
+def read_answers(path: Path, lines: Iterable[Line], allow_bare: bool) -> Iterator[Record]:
     """Lines of an id and a label, which borrow their sentences from the gold."""
 
     def document(number: int, line: bytes) -> Document:
@@ -48,17 +49,17 @@ def read_answers(path: Path, lines: Iterable[Line]) -> Iterator[Record]:
 
     for number, line in lines:
         if line.strip():
-            yield checked(partial(document, number, line), path, number)
+            yield checked(partial(document, number, line), path, number, line, allow_bare)
 
 
-def _blocks(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    block: list[Line] = []
+def _blocks(lines: Iterable[Line]) -> Iterator[Block]:
+    block = Block()
     for number, line in lines:
         if block and re.match(rb"\d+\t", line):
             yield block
-            block = []
+            block = Block()
         if line.strip() and not line.startswith(b"Comment"):
-            block.append((number, line))
+            block.add((number, line))
     if block:
         yield block
 

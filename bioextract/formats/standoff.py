@@ -16,6 +16,7 @@ from bioextract.formats.records import (
     numbered_lines,
     read_text,
     unspaced,
+    whole_lines,
 )
 from bioextract.formats.standoff_lines import Annotations, Line
 from bioextract.formats.standoff_writer import Dialect, render_lines
@@ -45,7 +46,8 @@ def _document(txt: Path, files: list[Path], has_claims: bool, has_discourse: boo
     found = Annotations(brat_config.reserved_again)
     discourse: list[Line] = []
     for path in files:
-        lines = [Line(path, n, decode(data, path, n)) for n, data in numbered_lines(path)]
+        block = whole_lines(path, numbered_lines(path))
+        lines = [Line(path, n, decode(data, path, n)) for n, data in block]
         if path.suffix == ".a2":
             discourse, lines = standoff_discourse.split(lines)
         for line in lines if has_claims or path.suffix == ".a1" else ():

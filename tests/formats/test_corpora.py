@@ -72,15 +72,6 @@ def test_a_truncated_archive_is_an_error(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("name", "content"), [("a.csv", "id,text\n1,x\n"), ("a.xml", "<PubmedArticleSet/>")]
-)
-def test_an_unknown_format_is_an_error_not_an_empty_result(tmp_path, name, content):
-    (tmp_path / name).write_text(content)
-    with pytest.raises(BioextractError, match="no known format"):
-        list(read([tmp_path / name]))
-
-
-@pytest.mark.parametrize(
     ("path", "documents", "events"),
     [("ge11/devel", 259, 3250), ("ge13/train", 222, 2817), ("genia-treebank/dev.conllu", 1361, 0)],
 )

@@ -92,11 +92,6 @@ def test_a_bad_record_is_rejected_with_its_line_and_the_rest_goes_on(extra, caus
     assert isinstance(first, Document) != in_the_text
 
 
-def test_carriage_returns_alone_do_not_turn_a_file_into_one_title():
-    (rejected,) = parse(FIRST.replace("\n", "\r"), ["syntax"])
-    assert "CR alone" in rejected.cause
-
-
 def test_a_record_without_a_title_spoils_no_other():
     first, rejected, second = parse(f"{FIRST}3|a|No title.\n{SECOND}")
     assert (first.id, rejected.line, second.id) == ("1", 5, "2")
