@@ -1,10 +1,11 @@
 """Finding the id, the title and the abstract among a record's fields."""
 
+from contextlib import suppress
 from typing import Any
 
 from bioextract.document import Document
 from bioextract.errors import RecordError
-from bioextract.formats.fields import by_folded_key, fields_found
+from bioextract.formats.fields import by_folded_key, fields_found, folded
 from bioextract.formats.layouts.metadata import meta_in
 from bioextract.formats.layouts.structured import Part, titled
 from bioextract.formats.layouts.values import id_from, joined, kept, parts_from
@@ -17,11 +18,13 @@ ID_FIELDS = (
     *"articleid uid corduid corpusid sourceid externalid pmcid doi eid utuniquewosid ut".split(),
     "_id",
 )
-TITLE_FIELDS = ("title", "articletitle", "documenttitle", "ti")
+TITLE_FIELDS = ("title", "articletitle", "documenttitle", "papertitle", "ti")
 BODY_FIELDS = (
-    *"abstract abstracttext abstractnote paperabstract abstractinvertedindex ab".split(),
-    *"text content contents".split(),
+    *"abstract abstracttext abstractnote paperabstract articleabstract".split(),
+    *"abstractinvertedindex ab text content contents".split(),
 )
+_FULL_TEXTS = ("text", "content", "fulltext", "body", "bodytext", "article")
+_SHORTEST_FULL_TEXT = 500
 NO_TEXT = "no text, title or abstract field"
 
 
@@ -44,7 +47,18 @@ def abstract_from(record: dict[str, Any], name: str) -> Document:
 
 
 def is_deleted(fields: dict[str, Any]) -> bool:
-    return fields.get("deleted") is True or fields.get("delete") is True  # pubmed_parser's
+    marks = (fields.get("deleted"), fields.get("delete"))  # the second is pubmed_parser's
+    return any(mark is True or mark in ("True", "TRUE", "true") for mark in marks)
+
+
+def longer_text_in(record: dict[str, Any], text: str) -> str | None:
+    """The field of a full text that the record has beside the abstract that was read."""
+    for key, value in record.items():
+        if folded(key) in _FULL_TEXTS and isinstance(value, str | list):
+            with suppress(RecordError):
+                if len(joined(parts_from(value, key))) > 2 * len(text) + _SHORTEST_FULL_TEXT:
+                    return key
+    return None
 
 
 def lacks_body(record: dict[str, Any]) -> bool:

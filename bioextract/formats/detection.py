@@ -28,6 +28,7 @@ class Format(Enum):
     ANSWERS = "SemEval's answers"
     RELATIONS = "ChemProt's relations"
     TEXT = "plain text"
+    IDS = "a list of ids"
     EMPTY = "an empty file"
     UNKNOWN = "unknown"
 
@@ -59,10 +60,14 @@ _OTHERS = {
         rb"\{\\rtf": "RTF; save it as plain text",
         rb"\s*@[A-Za-z]{4,15}\{": "BibTeX; export it as RIS or CSV",
         rb".{0,3}FN (Clarivate|Thomson|ISI)": "Web of Science's text; export it tab-delimited",
+        rb".{0,3}%0 [A-Z]": "EndNote's tagged text; export it as RIS or XML",
         rb"(?i)\s*<(!doctype html|html)\b": "a web page; download the data itself",
         rb"version https://git-lfs": "a pointer of Git LFS; run `git lfs pull`",
     }.items()
 }
+# Read as plain text, each of these would be one document, and look like a success.
+_CITATIONS = re.compile(rb"(?s)\s*+1\. (?>.*?\nPMID: \d).*?\n2\. ")
+_IDS = re.compile(rb"(?:\s*+(?:PMC)?\d{6,9}(?=\s|\Z)){2,}+\s*+\d*+")  # the last may be cut short
 _CONTROLS = re.compile(rb"[\x00-\x08\x0e-\x1a\x1c-\x1f]")
 _JSON = re.compile(rb"""\x1e?\{\s*(["'}]|$|\w+\s*:)|\[\s*([{"]|\]?$|\[\s*\{)""")
 _END_OF_JSON = re.compile(rb'"\s?:\s?"')
@@ -123,12 +128,24 @@ def _is_prose(header: Header) -> bool:
     return header.dialect.is_padded and any(name.count(" ") > 2 for name in header.names)
 
 
+def _as_a_listing(first: bytes, cursor: Cursor) -> Detected | None:
+    start = b"\n".join(cursor.opening()) if re.match(rb"\s*(\d|PMC)", first) else b""
+    if _CITATIONS.match(start):
+        remark = "PubMed's `Abstract (text)`, which marks no field; save it in the format `PubMed`"
+        return Detected(Format.UNKNOWN, remark=remark)
+    if _IDS.fullmatch(start):
+        return Detected(Format.IDS, remark="a list of ids without their texts; download those")
+    return None
+
+
 def _without_a_signature(
     lines: list[bytes], cursor: Cursor, by_name: Format | None, fields: Fields
 ) -> Detected:
     head = cursor.data[:4096]
     if len(_CONTROLS.findall(head)) > max(3, len(head) // 25):
         return Detected(Format.UNKNOWN, remark="binary data, or text in an unknown encoding")
+    if not by_name and (listing := _as_a_listing(lines[0], cursor)):
+        return listing
     header = table_header.best_header(lines, fields)
     if by_name:
         return Detected(by_name, header)

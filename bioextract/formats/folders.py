@@ -88,6 +88,8 @@ def _holds_records(path: Path, fields: Fields) -> bool | None:
         is_named = suffix(path) in (".txt", *BY_SUFFIX)
         if cursor.fault and (is_named or uncompressed(path) != path or cursor.data):
             return True  # to raise when it is read
+    if kind == Format.IDS:
+        return None
     if suffix(path) == ".txt":
         return kind not in (Format.TEXT, Format.EMPTY)
     if kind in (Format.TEXT, Format.EMPTY, Format.UNKNOWN, Format.RELATIONS):

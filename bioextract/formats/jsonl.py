@@ -14,7 +14,7 @@ from bioextract.formats import limits
 from bioextract.formats.abstracts import ID_FIELDS
 from bioextract.formats.fields import NO_FIELDS, Fields, by_folded_key
 from bioextract.formats.jsonl_writer import FORMAT, render
-from bioextract.formats.layouts import json_objects
+from bioextract.formats.layouts import frames, json_objects
 from bioextract.formats.layouts.selection import Selection
 from bioextract.formats.records import Record, checked, decode, rejected, stem
 from bioextract.formats.streams import json_values
@@ -80,6 +80,11 @@ class Reader:
     def _inside(self, value: Value, record: Any) -> list[Value] | None:
         """The objects in a value that is not one record; None if there are no such."""
         is_object = isinstance(record, dict)
+        if is_object and (rows := frames.rows_of(record, self._selection.fields)) is not None:
+            return [
+                Value(value.line, ujson.dumps(row, ensure_ascii=False).encode(), label.encode())
+                for label, row in rows
+            ]
         if isinstance(value.content, limits.Sample) or (
             is_object and json_objects.is_record(record, self._selection.fields)
         ):

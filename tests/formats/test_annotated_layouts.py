@@ -1,17 +1,9 @@
 import json
-import tempfile
-from dataclasses import replace
-from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
 
-from bioextract.document import ConceptRelation, Cut, Normalisation
-from tests.exports import PAPER, written
+from bioextract.document import Normalisation
 from tests.inputs import records_of
-from tests.strategies import discourse_documents
-
-BIOC = pytest.mark.parametrize("name", ["bioc-xml", "bioc-json"])
 
 
 @pytest.fixture
@@ -30,34 +22,6 @@ def quotes(document):
 def annotation(name, text, *offsets, **infons):
     locations = [{"offset": offset, "length": length} for offset, length in offsets]
     return {"id": name, "text": text, "locations": locations, "infons": infons}
-
-
-@BIOC
-def test_our_bioc_is_read_back(tmp_path, name):
-    paper = replace(
-        PAPER,
-        meta={"year": 2020, "publication_types": ["A; B"], "retracted": True, "version": 2},
-        cut_short=(Cut(0, 5, "long"),),
-        concept_relations=(ConceptRelation("Bind", "1", "2", True),),
-    )
-    assert records_of(tmp_path / "a", written(name, paper, paper)) == [paper] * 2
-
-
-@settings(max_examples=40)
-@given(discourse_documents(scored=True))
-def test_any_documents_text_and_spans_survive_bioc(document):
-    with tempfile.TemporaryDirectory() as folder:
-        (found,) = records_of(Path(folder, "a"), written("bioc-json", document))
-
-    def spans(d):
-        return (
-            {(e.id, e.type, e.parts, e.given, e.score) for e in d.entities},
-            {(e.id, e.trigger.parts, e.args, e.negated, e.speculated) for e in d.events or ()},
-            {(r.id, r.type, r.head, r.tail, r.negated) for r in d.relations or ()},
-            [(r.kind, r.sense, r.connective, r.arg1, r.arg2) for r in d.discourse or ()],
-        )
-
-    assert (found.text, spans(found), found.warnings) == (document.text, spans(document), ())
 
 
 @pytest.mark.parametrize(

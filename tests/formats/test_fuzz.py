@@ -41,6 +41,8 @@ OTHER_JSON = [
     },
     {"MedlineCitation": {"PMID": {"#text": "1"}, "Article": {"ArticleTitle": ["T"]}}},
     {"abstract": [{"label": "A", "text": "x"}], "meta": {"year": 2000}, "sections": [{"start": 0}]},
+    {"id": {"0": 1}, "text": {"0": "a"}},
+    {"columns": ["id", "text"], "data": [[1, "a"]]},
     {"abstract_inverted_index": {"a": [0]}, "pubTypeList": {"pubType": ["a"]}, "retracted": True},
 ]
 BODY = """<body><sec><title>Results</title><p>a<sup><xref>1</xref></sup><fig><caption><p>b</p>
@@ -63,7 +65,7 @@ SAMPLES = {
     **{name: own_files(name) for name in ("standoff", "brat", "biodrb")},
     "ours": {"a.jsonl": written("jsonl", PAPER, PARSED, replace(PAPER, deleted=True))},
     "other json": {"a.jsonl": json_lines(OTHER_JSON)},
-    "quoted": {"a.csv": 'sep=;\nid;text;year\n1;"a\n""b"";c";2000\n2.0;\\"d;\n'},
+    "quoted": {"a.csv": 'sep=;\nid;text;year\n1;"a\n""b"";c";2000\n2.0;\\"d;\n3;["\\n"];\n'},
     "jats": {"a.xml": article(rest=BODY)},
     "deletions": {
         "a.xml": medline(
@@ -77,7 +79,7 @@ SAMPLES = {
     "gzip": {"a.gz": gzip.compress(LAYOUTS["a.csv"].encode(), mtime=0)},
     "utf-16": {"a.csv": LAYOUTS["a.csv"].encode("utf-16")},
     "conllu": {"a.conllu": written("conllu", PARSED)},
-    "chemprot": {f"a{key}": content for key, content in files("chemprot", PAPER).items()},
+    "chemprot": {f"a{key}": content for key, content in files("chemprot-tables", PAPER).items()},
     "relations": {"a.tsv": "1\tCPR:4\tArg1:T1\tArg2:T2\n"},
     "pgr": {
         "a.tsv": "FILE_ID\tSENTENCE\tGENE\n1\tp53 pain\tp53\tpain\t1\t2\t0\t3\t4\t8\tTrue\tC\n"

@@ -41,6 +41,7 @@ def one(tmp_path):
         ({"pmid": NAN, "id": 1, "title": 1984, "abstract": ["A.", None, "B."]}, "1984\nA. B."),
         ({"id": 1, "abstract": [{"label": "AIM", "text": "A."}, {"text": "B."}]}, "AIM: A. B."),
         ({"id": 1, "abstract": {"Aim": "A.", "Results": "B."}}, "Aim: A. Results: B."),
+        ({"id": 1, "abstract": {"sections": [{"label": "AIM", "text": "A."}]}}, "AIM: A."),
         ({"id": 1, "abstract_inverted_index": {"b": [1], "a": [0, 2]}}, "a b a"),
         ({"id": 1, "title": "T.", "contents": "T. A."}, "T.\nA."),
         ({"_id": {"$oid": "x"}, "metadata": {"pmid": 1}, "text": "A."}, "A."),
@@ -86,6 +87,10 @@ def test_the_keys_of_other_tools_reject_nothing(one, foreign):
             {"publication_types": ["Retraction of Publication"]},
         ),
         ({"MedlineCitation": MIRROR}, {"version": 2}),
+        (
+            {"TI": "T.", "PT": ["Letter"], "RIN": ["Gut. 2020"]},
+            {"publication_types": ["Letter"], "retracted": True},
+        ),
     ],
 )
 def test_what_is_said_of_the_citation_passes_through(one, record, meta):
@@ -127,8 +132,29 @@ def test_a_search_without_hits_is_empty(tmp_path):
         assert records_of(tmp_path / "a.json", content) == []
 
 
-def test_a_table_saved_by_column_is_not_read_as_one_text(one):
-    assert "orient" in one({"abstract": {"0": "A.", "1": "B."}}).cause
+@pytest.mark.parametrize(
+    "frame",
+    [
+        {key: {str(n): paper[key] for n, paper in enumerate(PAPERS)} for key in PAPERS[0]},
+        {key: {paper["pmid"]: paper[key] for paper in PAPERS} for key in ("title", "abstract")},
+        {key: [paper[key] for paper in PAPERS] for key in PAPERS[0]},
+        {"columns": [*PAPERS[0]], "index": [0, 1], "data": [[*p.values()] for p in PAPERS]},
+    ],
+)
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_data_frame_is_read_however_pandas_saved_it(tmp_path, frame, indent):
+    assert texts(records_of(tmp_path / "a.json", json.dumps(frame, indent=indent))) == EXPECTED
+
+
+def test_a_column_among_other_values_is_not_read_as_one_text(one):
+    assert "orient" in one({"n": 2, "abstract": {"0": "A.", "1": "B."}}).cause
+
+
+def test_a_full_text_beside_the_abstract_is_pointed_out(one):
+    record = {"abstract": "A.", "full_text": "Word. " * 200}
+    assert ["'full_text'" in warning for warning in one(record).warnings] == [True]
+    assert not one(record, text=("abstract",)).warnings
+    assert not one(record | {"full_text": "https://example.org/1.pdf"}).warnings
 
 
 UNKNOWN = {"Doc": {"Key": 7}, "a.b": "Head", "a": {"b": "no"}, "parts": [{"t": "x"}, {"t": "y"}]}

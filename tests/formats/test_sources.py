@@ -25,6 +25,7 @@ def test_a_folder_is_listed_in_order_and_what_is_skipped_is_told(tmp_path):
         "b/README.txt": "About these files.",
         "a/export": LAYOUTS["a.nbib"],
         "a/notes.md": "Not a document.",
+        "a/pmids.txt": "31452104\n31452105\n",
         "a/prices.csv": "item,price\n",
         "a/export.bak": LAYOUTS["a.nbib"],
         "a/.hidden/x.jsonl": LAYOUTS["a.jsonl"],
@@ -39,7 +40,7 @@ def test_a_folder_is_listed_in_order_and_what_is_skipped_is_told(tmp_path):
     skipped = []
     sources = find_sources([tmp_path], on_skip=skipped.append)
     assert [str(s.name) for s in sources] == ["a/export", "b/n2.xml.gz", "c/d.txt", "c/e.txt.gz"]
-    assert [path.name for path in skipped] == ["export.bak", "notes.md", "prices.csv"]
+    assert [path.name for path in skipped] == ["export.bak", "notes.md", "pmids.txt", "prices.csv"]
     assert [path.name for path in sources[2].files] == ["d.txt", "d.a1"]
     found = [texts(source.records()) for source in reversed(sources)]
     assert found == [[("e", "Plain.")], [("d", "p53")], EXPECTED, EXPECTED]
@@ -99,6 +100,7 @@ def test_plain_text_may_come_compressed_on_stdin(path):
         "<p>A paragraph.</p>",
         "Title\nAbstract\nWe show this, that and more.\nIt is new, true and good.",
         "We read the title, abstract, and full text of each paper.",
+        "1. Introduction\nSee PMID: 11.\n2. Methods",
         "# text mining\n\nNotes.",
         "\tAn indented paragraph of prose.\n\tAnd another one of them.",
     ],
@@ -141,6 +143,19 @@ def test_an_unknown_format_is_an_error_that_says_what_it_is(tmp_path, content, c
     for name in ("a", "a.txt", "a.csv", "a.jsonl"):
         found, message = until_fault(tmp_path / name, content)
         assert not found and cause in message.removeprefix(str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("1. Gut. 2020.\n\nT.\n\nA.\n\nPMID: 11\n\n\n2. Gut. 2021.\n\nU.\n", "Abstract (text)"),
+        ("31452104\r\n31452105\r\n", "list of ids"),
+        ("%0 Journal Article\n%T T.\n", "EndNote"),
+    ],
+)
+def test_an_export_of_many_citations_is_not_read_as_one_text(tmp_path, content, cause):
+    found, message = until_fault(tmp_path / "a.txt", content)
+    assert not found and cause in message
 
 
 def test_a_users_table_named_abstracts_is_not_taken_for_chemprot(tmp_path):

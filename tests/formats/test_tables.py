@@ -1,4 +1,5 @@
 import csv
+import json
 import tempfile
 from pathlib import Path
 
@@ -92,6 +93,33 @@ def test_titles_without_abstracts_are_read_with_one_warning(tmp_path):
     found = records_of(tmp_path / "a.csv", "PMID,Title,Summary\n1,T.,S.\n2,U.,S.\n")
     (warning,) = warnings(found)
     assert texts(found) == [("1", "T."), ("2", "U.")] and "Summary" in warning
+
+
+@pytest.mark.parametrize(
+    ("cell", "text"),
+    [
+        (repr(["It's 5\xa0µg.", 'So "B".']), 'T.\nIt\'s 5\xa0µg. So "B".'),
+        (json.dumps(["α 😀", "B."]), "T.\nα 😀 B."),
+        ("['A.'\n 'B.']", "T.\nA. B."),
+        ("[]", "T."),
+        ("['Smart' drugs]", "T.\n['Smart' drugs]"),
+    ],
+)
+def test_an_abstract_that_was_a_list_is_joined(tmp_path, cell, text):
+    content = table([{"pmid": "1", "title": "T.", "abstract": cell}])
+    assert texts(records_of(tmp_path / "a.csv", content)) == [("1", text)]
+
+
+def test_a_deletion_survives_being_saved_as_a_table(tmp_path):
+    found = records_of(tmp_path / "a.csv", "pmid,title,abstract,delete\n1,T,A,False\n2,,,True\n")
+    assert [document.deleted for document in found] == [False, True]
+
+
+def test_web_of_science_quotes_nothing_and_ends_its_rows_with_a_tab(tmp_path):
+    content = 'PT\tTI\tDT\tAB\tPM\nJ\t"Smart" drugs\tReview\tA.\t7\t\n'
+    (document,) = records_of(tmp_path / "savedrecs.txt", content)
+    assert (document.id, document.text) == ("7", '"Smart" drugs\nA.')
+    assert document.meta == {"publication_types": ["Review"]}
 
 
 def test_a_single_column_may_hold_commas(tmp_path):

@@ -145,6 +145,34 @@ def test_a_paper_is_read_by_section(parse):
     ]
 
 
+@pytest.mark.parametrize(
+    ("root", "name"),
+    [("publications", "publication"), ("result", "doc"), ("result", "hit"), ("collection", "row")],
+)
+def test_the_records_of_a_users_own_xml_are_the_elements_around_the_texts(parse, root, name):
+    content = LAYOUTS["plain.xml"].replace("<data>", f"<{root}><title>All</title>")
+    content = content.replace("</data>", f"</{root}>").replace("row", name)
+    assert texts(parse(content)) == EXPECTED
+
+
+@pytest.mark.parametrize("name", ["summary/block", "block"])
+def test_named_fields_find_the_records_of_any_xml(tmp_path, name):
+    study = "<study><nct>N{0}</nct><summary><block>Text {0}.</block></summary></study>"
+    content = f"<studies>{study.format(1)}{study.format(2)}</studies>"
+    found = records_of(tmp_path / "a.xml", content, id="nct", text=(name,))
+    assert texts(found) == [("N1", "Text 1."), ("N2", "Text 2.")]
+
+
+def test_endnotes_styles_are_no_labels(parse):
+    (document,) = parse(
+        "<xml><records><record><titles><title><style>T.</style></title></titles>"
+        "<dates><year><style>2020</style></year></dates><accession-num>7</accession-num>"
+        '<abstract><style>On </style><style face="italic">p53</style></abstract>'
+        "</record></records></xml>"
+    )
+    assert document == Document("7", "T.\nOn p53", meta={"year": 2020})
+
+
 def test_tagged_citations_are_unwrapped_and_keep_what_they_say(tmp_path):
     content = (
         "PMID- 1\nDP  - 2006 Mar\nTI  - A long \n      title.\nPT  - Letter\nRIN - Gut. 2007\n"

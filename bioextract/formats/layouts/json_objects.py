@@ -159,4 +159,4 @@ def _foreign(record: Json, name: str, layers: Collection[str], selection: Select
     if unknown:
         message = f"its {' and '.join(unknown)} are in another tool's form, and were not read"
         document = selection.warned(document, message, "foreign annotations")
-    return selection.noting_titles(document, record)
+    return selection.noting_unread(document, record)

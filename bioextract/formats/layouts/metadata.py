@@ -39,6 +39,9 @@ def meta_in(fields: dict[str, Any]) -> dict[str, Any]:
     year = next((v for key in _YEARS if (v := fields.get(key)) and _YEAR.search(_scalar(v))), None)
     types = next((names for key in _TYPES if (names := _names(fields.get(key)))), [])
     is_retracted = fields.get("retracted") in _TRUE or fields.get("isretracted") in _TRUE
+    if "ti" in fields:  # the tags of Web of Science, or of MEDLINE
+        types = types or _names(fields.get("dt") or fields.get("pt"))
+        is_retracted |= bool(fields.get("rin"))
     is_retracted |= _is_retracted_in(fields.get("commentcorrectionlist"))
     return citation_meta(year, types, is_retracted, fields.get("version"))
 

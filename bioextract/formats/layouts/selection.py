@@ -7,7 +7,7 @@ from typing import Any
 
 from bioextract.document import Document
 from bioextract.errors import BioextractError, RecordError
-from bioextract.formats.abstracts import NO_TEXT, lacks_body
+from bioextract.formats.abstracts import NO_TEXT, lacks_body, longer_text_in
 from bioextract.formats.fields import MISSING, NO_FIELDS, Fields, fields_found, find
 from bioextract.formats.layouts.values import id_from, joined, kept, parts_from
 from bioextract.formats.records import Record, Rejected, source_name
@@ -66,16 +66,20 @@ class Selection:
         self._settled.add(subject)
         return replace(document, warnings=(*document.warnings, f"{self._source}: {message}"))
 
-    def noting_titles(self, document: Document, record: dict[str, Any]) -> Document:
-        """Warns if the first record has no field for its abstract, not even an empty one."""
+    def noting_unread(self, document: Document, record: dict[str, Any]) -> Document:
+        """Warns if the first record has no field for an abstract, or a full text beside it."""
         if self.fields.text or document.deleted or "the abstract" in self._settled:
             return document
-        if not lacks_body(record):
+        if key := longer_text_in(record, document.text):
+            message = f"its field {key!r} holds more text; to read that, name it with --text-field"
+        elif lacks_body(record):
+            message = (
+                f"{document.id[:40]} has a title, but no field that is known to hold an abstract "
+                f"({fields_found(record)}); if one does, name both with --text-field"
+            )
+        else:
             self._settled.add("the abstract")
-        message = (
-            f"{document.id[:40]} has a title, but no field that is known to hold an abstract "
-            f"({fields_found(record)}); if one does, name both with --text-field"
-        )
+            return document
         return self.warned(document, message, "the abstract")
 
 

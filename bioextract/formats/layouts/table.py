@@ -1,5 +1,6 @@
 """CSV and TSV, as databases export them and as spreadsheets save them."""
 
+import ast
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -26,6 +27,10 @@ _AS_A_FLOAT = re.compile(r"([0-9]+)[.,]0{1,2}")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:[,.' \xa0\u202f][0-9]{3})+")
 _SCIENTIFIC = re.compile(r"([1-9])(?:[.,]([0-9]+))?[eE]\+([0-9]{1,2})")
 _AS_A_FORMULA = re.compile(r'="(.*)"')  # how an export keeps Excel from rounding
+# A list of strings, as JSON, Python and numpy print one.
+_ESCAPE = r"""\\(?:[\\'"nrt]|x[0-9a-f]{2}|u[0-9a-fA-F]{4}|U000[0-9a-f]{5})"""
+_STRING = re.compile(rf"""'(?:[^'\\\r\n\0]|{_ESCAPE})*+'|"(?:[^"\\\r\n\0]|{_ESCAPE})*+\"""")
+_LIST = re.compile(rf"\[(?:(?:{_STRING.pattern}),?\s*+)*+\]")
 
 
 def read(path: Path, cursor: Cursor, header: Header, fields: Fields) -> Iterator[Record]:
@@ -67,7 +72,7 @@ class _Table:
         if selection.fields.text:
             document = Document(name, "", meta=abstracts.meta_from(by_folded_key(record)))
         else:
-            document = selection.noting_titles(abstracts.abstract_from(record, name), record)
+            document = selection.noting_unread(abstracts.abstract_from(record, name), record)
         if selection:
             document = selection.applied(document, record)
         if self._repeated:
@@ -103,10 +108,18 @@ class _Table:
             if index < len(values) and (cell := values[index]) and cell.strip():
                 values[index] = _id(cell.strip(), self._names[index])
                 break
+        for index in self._texts:
+            if index < len(values) and (cell := values[index]) and _LIST.fullmatch(cell):
+                values[index] = _unlisted(cell)
         record: dict[str, str | None] = {}
         for name, value in zip_longest(self._names, values):
             record[name] = record.get(name) or value
         return record
+
+
+def _unlisted(cell: str) -> str:
+    text = " ".join(filter(None, map(ast.literal_eval, _STRING.findall(cell))))
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")  # JSON's pairs
 
 
 def _id(cell: str, column: str) -> str:

@@ -66,10 +66,10 @@ def _fits(header: Header, lines: Sequence[bytes]) -> bool:
 
 
 def columns_of(lines: Sequence[bytes]) -> list[str]:
-    """The first of the lines that have the most cells, for a table without a known header."""
+    """The first row, or better one of names, for a table without a known header."""
     rows = (d.cells(as_text(line[:_LONGEST_HEADER])) for line in lines[:5] for d in dialects(lines))
     named = [row for row in rows if row]
-    return max(named, key=lambda row: sum(bool(_NAME.fullmatch(c)) for c in row) == len(row) > 1)
+    return max(named, key=lambda row: (len(row) > 1, all(map(_NAME.fullmatch, row))))
 
 
 def is_grid(lines: Sequence[bytes]) -> bool:

@@ -10,6 +10,10 @@ from bioextract.formats.layouts.structured import Part
 
 # Where converters of XML put an element's own text: `#text` folds to the first, `_` is xml2js's.
 _TEXT_KEYS = ("text", "abstracttext", "_", "$", "value", "content")
+# Keys and elements that hold an abstract's parts, and are no label of theirs.
+_HOLDERS = frozenset(
+    "sec section sections p para paragraph paragraphs part parts sentence sentences".split()
+)
 
 
 def is_null(value: Any) -> bool:
@@ -51,7 +55,11 @@ def parts_from(value: Any, key: str, depth: int = 0) -> list[Part]:
         return [Part(joined(parts), label, category)] if label or category else parts
     if any(label.isdigit() for label in value):
         raise RecordError(f"the field {key!r} holds a whole column; save with orient='records'")
-    return [Part(joined(parts_from(text, key, depth + 1)), label) for label, text in value.items()]
+    parts = []
+    for label, text in value.items():
+        inner = parts_from(text, key, depth + 1)
+        parts += inner if label in _HOLDERS else [Part(joined(inner), label)]
+    return parts
 
 
 def joined(parts: list[Part]) -> str:

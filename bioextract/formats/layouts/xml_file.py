@@ -11,15 +11,15 @@ from bioextract.formats import abstracts, genia, limits
 from bioextract.formats.fields import Fields, by_folded_key, find_anywhere
 from bioextract.formats.layouts import bioc, jats, medline, xml_text
 from bioextract.formats.layouts.selection import Selection, no_text_error, requiring_text
+from bioextract.formats.layouts.xml_records import RECORDS, record_names
 from bioextract.formats.records import Record, checked, decode, rejected, stem
 from bioextract.formats.streams import xml_elements
 from bioextract.formats.streams.cursor import Cursor
 from bioextract.formats.streams.xml_elements import Element, Piece
 
-_PLAIN = "article document record result row doc item entry paper".split()
-RECORDS = frozenset((*medline.CITATIONS, *medline.DELETIONS, *_PLAIN, *map(str.title, _PLAIN)))
 SETS = frozenset((*medline.SETS, "collection"))  # these are empty where a search found nothing
 ROOTS = frozenset((*RECORDS, *SETS, *jats.SETS, genia.ROOT))
+_ENDNOTE = (("title", "titles/title"), ("year", "dates/year"), ("uid", "accession-num"))
 
 
 def read(path: Path, cursor: Cursor, layers: Collection[str], fields: Fields) -> Iterator[Record]:
@@ -30,8 +30,9 @@ def _records(
     path: Path, cursor: Cursor, layers: Collection[str], selection: Selection
 ) -> Iterator[Record]:
     parser, name = xml_elements.Parser(), stem(path)
+    pieces = xml_elements.pieces(cursor, record_names(cursor, selection.fields), SETS)
     try:
-        for number, piece in enumerate(xml_elements.pieces(cursor, RECORDS, SETS), 1):
+        for number, piece in enumerate(pieces, 1):
             try:
                 if isinstance(piece.content, limits.Sample):
                     raise RecordError(limits.TOO_LARGE)
@@ -50,6 +51,10 @@ def _records(
         raise no_text_error(path, cause) from error
 
 
+def _text_at(element: Element, path: str) -> str:
+    return xml_text.text_of(element.find(path))
+
+
 def _deletions(path: Path, piece: Piece, element: Element) -> Iterator[Record]:
     for pmid in element.iter("PMID"):
         line = piece.line + (pmid.sourceline or 1) - 1  # type: ignore[operator]
@@ -57,6 +62,11 @@ def _deletions(path: Path, piece: Piece, element: Element) -> Iterator[Record]:
             yield checked(partial(medline.deletion, pmid), path, line, b"")
         else:
             yield rejected(path, line, "a deletion names no PMID", b"<PMID/>")
+
+
+def _is_empty_bioc(element: Element, piece: Piece) -> bool:
+    is_placed = (piece.root, element.tag) == ("collection", "document")
+    return is_placed and all(child.tag in ("id", "infon", "relation") for child in element)
 
 
 def _expanded(build: Callable[[], Document], entities: set[str]) -> Document:
@@ -79,7 +89,7 @@ def _document(
         document = genia.document_from(element)
     elif element.tag == "article" and jats.is_layout(element):
         document = jats.document_from(element, name)
-    elif element.find("passage") is not None or piece.root == "collection":
+    elif element.find("passage") is not None or _is_empty_bioc(element, piece):
         record = {"passages": []} | bioc.as_json(element)
         if not isinstance(record["passages"], list):
             raise RecordError("a BioC document has no attribute `passages`")
@@ -87,11 +97,12 @@ def _document(
         document = bioc.document_from(record, (own or name).strip(), layers)
     else:
         record = xml_text.as_json(element)
+        record |= {key: value for key, path in _ENDNOTE if (value := _text_at(element, path))}
         name = abstracts.id_in(by_folded_key(record)) or name
         document = Document(name, "")
         if not selection.fields.text:
             document = abstracts.abstract_from(record, name)
-            document = selection.noting_titles(document, record)
+            document = selection.noting_unread(document, record)
     if not selection:
         return document
     return selection.applied(document, record or xml_text.as_json(element), find_anywhere)

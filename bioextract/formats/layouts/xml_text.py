@@ -9,7 +9,7 @@ from bioextract.formats.streams.xml_elements import Element, local_name
 _BLOCKS = frozenset("p list list-item def-item term def title label sec td th tr break br".split())
 _NO_TEXT = frozenset("annotation annotation-xml object-id alt-text mphantom".split())
 _FORMULAE = ("math", "tex-math", "textual-form")  # in the order in which we prefer them
-_INLINE = frozenset("i b u sup sub italic bold sc underline math".split())
+_INLINE = frozenset("i b u sup sub italic bold sc underline math style span em strong".split())
 _INDENT = re.compile(r"(?<![ \t])[ \t]*+[\r\n][ \t\r\n]*+")
 _BREAK = "\n"  # becomes one space, along with any around it
 

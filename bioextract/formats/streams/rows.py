@@ -75,11 +75,12 @@ def rows(
         if '"' not in text or not block.is_whole:
             yield Row(block, dialect.split(text))
             continue
-        is_complete = len(dialect.split(text)) == width
+        bare = dialect.split(text)
+        is_complete = len(bare) >= width and not any(bare[width:])
         cells = dialect.parse(continued(block, is_unquoted and is_complete))
         if cells is not None and block.is_whole and (len(block) == 1 or not any(cells[width:])):
             if len(cells) < width and is_unquoted and is_complete and len(block) == 1:
-                cells = dialect.split(text)  # one stray mark opened, and another closed
+                cells = bare  # one stray mark opened, and another closed
             yield Row(block, cells, any(is_row(inner) for _, inner in block[1:]))
             continue
         # What follows is read anew, from the first line that could be a row.
@@ -92,7 +93,7 @@ def rows(
             yield Row(Block([line]), cells)
         else:
             is_literal = is_complete and (is_unquoted or text.count('"') % 2 == 0)
-            yield Row(Block([line]), dialect.split(text) if is_literal else None)
+            yield Row(Block([line]), bare if is_literal else None)
 
 
 def as_text(line: bytes) -> str:
