@@ -55,9 +55,12 @@ def _parse(block: Block, path: Path) -> conllu.TokenList:
         if not line.startswith("#") and (columns := line.count("\t") + 1) != 10:
             raise LocatedError(path, number, f"expected 10 columns, found {columns}")
     try:
-        return conllu.parse_token_and_metadata("\n".join(lines), field_parsers=_AS_THEY_STAND)
+        tokens = conllu.parse_token_and_metadata("\n".join(lines), field_parsers=_AS_THEY_STAND)
     except (ParseException, ValueError) as error:
         raise LocatedError(path, block[0][0], str(error)) from error
+    if any("misc" not in token for token in tokens):  # the parser strips a line before it splits it
+        raise LocatedError(path, block[0][0], "a word's first or last column is empty; write _")
+    return tokens
 
 
 def _document(lines: Block, path: Path, name: str) -> Document:

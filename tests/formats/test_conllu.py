@@ -86,6 +86,11 @@ def test_bad_forest_probabilities_reject_the_document(odds):
     assert rejected.cause.startswith("word 1: ")
 
 
+def test_an_empty_last_column_rejects_the_document():
+    (rejected,) = read("1\tx" + "\t_" * 7 + "\t\n")
+    assert "column is empty" in rejected.cause
+
+
 def test_enhanced_dependencies_are_no_forest():
     (document,) = read(render(BINDS).replace("|ForestProbs=0.3,0.6", ""))
     assert document.syntax == replace(SYNTAX, forest=())

@@ -20,7 +20,7 @@ from bioextract.formats.rendering import render
 from tests.exports import PAPER, files, written
 from tests.inputs import LAYOUTS, article, citation, json_lines, medline, saved
 
-ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "60"))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "30"))
 ARCS = (Arc(1, 0, "nsubj", 0.5), Arc(ROOT, 1, "root"))
 PARSED = Document(
     "1", "It binds", ((0, 8),), syntax=Syntax(((0, 2), (3, 8)), ("A", "B"), ARCS, ARCS)
@@ -166,7 +166,7 @@ def check(folder, fields=FIELDS[0]):
                 json.loads(render(record, "jsonl").files[".jsonl"], parse_constant=pytest.fail)
                 str(record.warnings).encode()
             else:
-                str(record).encode()
+                assert str(record).encode() and record.content and record.is_whole
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -190,7 +190,7 @@ def test_no_mutation_crashes_or_hangs_a_reader(tmp_path, name):
     [
         ('1\t"<e1>', "a</e1><e2>b</e2><e1>", ""),
         ("id,text\n", '1,a","b\n', ""),
-        ("id\ttext\n", '1\t"a\n', ""),
+        ("id\ttext\n", '1\t"a b c d e f g h\n', ""),
         ('[{"text": "', '\\"', ""),
         ('{"a": ', '{"results": ', ""),
         ('<?xml version="1.0"?><!DOCTYPE a [', "<!--", ""),

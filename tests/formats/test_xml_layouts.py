@@ -163,6 +163,11 @@ def test_named_fields_find_the_records_of_any_xml(tmp_path, name):
     assert texts(found) == [("N1", "Text 1."), ("N2", "Text 2.")]
 
 
+def test_a_name_that_no_element_may_have_names_no_record(tmp_path):
+    found, message = until_fault(tmp_path / "a.xml", "<all><a(><text>A.</text></a(></all>")
+    assert not found and "elements found: all, a(" in message
+
+
 def test_endnotes_styles_are_no_labels(parse):
     (document,) = parse(
         "<xml><records><record><titles><title><style>T.</style></title></titles>"

@@ -20,6 +20,7 @@ _LONGEST_MARK = 20
 _TAG = re.compile(
     rb"(?s)<!--.*?(?:-->|\Z)|<!\[CDATA\[.*?(?:\]\]>|\Z)|<(/?)([^\s<>/!?]++)([^<>]*+)>"
 )
+_NAME = re.compile(r"[\w:.-]{1,40}")
 _DEEPEST = 20
 
 
@@ -39,7 +40,7 @@ def record_names(cursor: Cursor, fields: Fields) -> frozenset[str]:
         around = {"abstract": around["abstract"]}
     outer = min(around.values(), key=len)
     usual = [name for name in outer[outer[:1] in (["result"], ["Result"]) :] if name in RECORDS]
-    return RECORDS.difference(outer).union(usual[-1:] or outer[-1:])
+    return RECORDS.difference(outer).union(filter(_NAME.fullmatch, usual[-1:] or outer[-1:]))
 
 
 def _is_known_layout(cursor: Cursor) -> bool:

@@ -127,6 +127,7 @@ def _next_tag(cursor: Cursor, is_inside: bool) -> tuple[bool, bytes, int] | None
 
 @cache
 def _marks(name: bytes) -> re.Pattern[bytes]:
+    name = re.escape(name)
     return re.compile(rb"<(?:!--|!\[CDATA\[|/%s\s{0,50}>|%s(?=[\s>]))" % (name, name))
 
 
