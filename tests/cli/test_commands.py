@@ -69,3 +69,17 @@ def test_the_wheel_holds_the_model_and_runs_outside_the_checkout(tmp_path):
 
     assert json.loads(installed("models", "--json"))["en"]["path"].startswith(str(site))
     assert records(installed("run", "--jobs", "1", EXAMPLES))[0]["relations"]
+
+
+def test_markup_and_escape_codes_reach_the_terminal_as_text(tmp_path):
+    odd, shown = "[3H][/i]\x1b[2J:smile:", r"[3H][/i]\x1b[2J:smile:"
+    gold = tmp_path / "gold.jsonl"
+    gold.write_text(
+        lines(ANNOTATED | {"id": odd, "entities": [{"type": odd, "start": 0, "end": 3}]})
+    )
+    scored = bioextract("score", "-", gold, stdin=lines(ANNOTATED))
+    twice = lines(*[ANNOTATED | {"id": odd}] * 2)
+    converted = bioextract("convert", "-", "--format", "brat", "-o", tmp_path / "out", stdin=twice)
+    refused = bioextract("convert", "-", stdin=lines({odd: 1}), status=1)
+    for said in (scored.stdout, scored.stderr, converted.stderr, refused.stderr):
+        assert shown in said and "\x1b" not in said
