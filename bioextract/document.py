@@ -1,6 +1,8 @@
 """The one data model. Offsets count code points of `Document.text`, end exclusive."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from graphlib import CycleError, TopologicalSorter
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -127,12 +129,34 @@ class Syntax:
     forest: tuple[Arc, ...] = ()
 
 
+class Cause(StrEnum):
+    """Why a stretch was cut short. docs/architecture.md gives each one's limit."""
+
+    SENTENCE = "sentence"  # read in windows
+    WORD = "word"  # read in parts, or only in part
+    PAIRS = "pairs"  # the more distant pairs were not read
+    EVENTS = "events"  # the less likely triggers or combinations were left out
+    GIVEN = "given"  # a given entity or connective that was not read, or only in part
+    SECTIONS = "sections"  # no more headings were looked for
+    DOCUMENT = "document"  # not read at all
+
+
 class Cut(NamedTuple):
     """A stretch of the text that was not analysed in full."""
 
     start: int
     end: int
     cause: str
+
+
+def merged_cuts(cuts: Iterable[Cut]) -> tuple[Cut, ...]:
+    """In order, with those of one cause that touch or overlap as one."""
+    merged: list[Cut] = []
+    for start, end, cause in sorted(cuts, key=lambda cut: (cut.cause, cut.start)):
+        if merged and merged[-1].cause == cause and start <= merged[-1].end:
+            start, end = merged[-1].start, max(end, merged.pop().end)
+        merged.append(Cut(start, end, str(cause)))
+    return tuple(sorted(merged))
 
 
 class Origin(NamedTuple):

@@ -10,7 +10,7 @@ from torch import Tensor
 from bioextract.assembly import Findings
 from bioextract.discourse.inputs import Words, words_of
 from bioextract.discourse.prediction import read_sentences
-from bioextract.document import Arc
+from bioextract.document import Arc, Cause
 from bioextract.encoders.pieces import Batch, length_mask
 from bioextract.encoders.states import States
 from bioextract.entities.mentions import (
@@ -25,9 +25,9 @@ from bioextract.entities.merging import merge
 from bioextract.events.policy import predict_graphs
 from bioextract.model import Model
 from bioextract.plan import Plan
-from bioextract.relations.classifier import Link
+from bioextract.relations.classifier import Link, count_pairs
 from bioextract.relations.cues import AFFIRMATIVE
-from bioextract.relations.reader import Context
+from bioextract.relations.reader import MOST_PAIRS, Context
 from bioextract.syntax.biaffine import Parse
 from bioextract.syntax.forest import Forest, grow, k_best_eisner
 from bioextract.text.segments import Segment
@@ -68,8 +68,11 @@ class Predictor:
             return
         context = network.context(batch, states, forest)
         if plan.relations:
+            labels = self.inventory.relations[plan.relations]
             for row, links in zip(rows, self._links(context, rows), strict=True):
                 row.links = links
+                if count_pairs(row.nodes(CANDIDATE), labels) > MOST_PAIRS:
+                    row.cuts.add(Cause.PAIRS)
             if plan.cues and parse:
                 self._prepare_for_cues(batch, parse, rows)
         if schema := self.neural_events:

@@ -8,7 +8,7 @@ import torch
 from hypothesis import given, settings
 
 from benchmarks.events.validity import standoff_faults
-from bioextract.assembly import Findings
+from bioextract.assembly import Findings, assemble
 from bioextract.card import find_model
 from bioextract.document import LAYERS, ROOT, Document, Entity, find_fault
 from bioextract.encoders.precision import choose_dtype, lower_precision
@@ -158,12 +158,12 @@ def test_a_name_has_one_type_in_its_document_and_its_outvoted_relations_go(model
         Mention(Node(first, first + 1, kind), kind, 0.99)
         for first, kind in ((0, "Chemical"), (0, "Gene"), (2, "Gene"))
     )
-    prepared = pipeline.prepare(source)
+    (passage,) = pipeline.prepare(source)
     link = Link(drug.node, target.node, "INHIBITOR", 0.99, 0.0)
 
     def written(*later):
         findings = [Findings([drug, target], [link]), *(Findings([m]) for m in later)]
-        document = pipeline.decode(prepared, findings)
+        document = assemble(passage.document, passage.split, findings, pipeline.plan)
         return [e.type for e in document.entities], len(document.relations)
 
     assert written(drug, gene) == (["Chemical", "Gene", "Chemical", "Chemical"], 1)

@@ -21,6 +21,7 @@ CANDIDATE = -3.0  # the least mean logit at which an anchor is read
 UNSEEN = 0.01  # the count of a sense that a connective never had
 LISTED = 4.0  # added to the logit of a word of the lexicon's phrase, as part of the connective
 FLOOR = 0.1  # the least probability of a connective that is kept
+WORD_BUDGET = 8192  # in one call of the reader, which reads a sentence again for each anchor
 
 
 class _Candidate(NamedTuple):
@@ -80,8 +81,12 @@ def _verdicts(
     anchors: Tensor,
 ) -> Verdicts:
     sections = at.new_tensor(network.section_ids([row.unit for row in rows]))
-    verdicts: Verdicts = network.connectives(reading, at, anchors, sections[at])
-    return verdicts
+    size = max(1, WORD_BUDGET // reading.anchors.shape[1])
+    groups = [
+        network.connectives(reading, own, words, sections[own])
+        for own, words in zip(at.split(size), anchors.split(size), strict=True)
+    ]
+    return Verdicts(*map(torch.cat, zip(*groups, strict=True)))
 
 
 def _members(

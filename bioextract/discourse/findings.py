@@ -9,6 +9,8 @@ from torch import Tensor
 from bioextract.discourse.outline import Locator, Range, Unit
 from bioextract.document import DiscourseRelation
 
+MOST_CONNECTIVES = 50  # that are given in one unit
+
 
 class Given(NamedTuple):
     relation: DiscourseRelation  # only its id and its connective are used
@@ -50,14 +52,17 @@ class UnitFindings:
     reach: tuple[int, int] = (1, 1)  # how many units back a connective's Arg1 ends, and starts
 
 
-def blank_findings(
-    units: Sequence[Unit], given: Sequence[DiscourseRelation] | None
-) -> list[UnitFindings]:
-    findings = [UnitFindings(unit, None if given is None else []) for unit in units]
-    if given:
-        locator = Locator(units)
-        for relation in given:
-            placed = locator.connective(relation.connective)
-            if placed and (own := findings[placed[0]].given) is not None:
-                own.append(Given(relation, *placed[1:]))
-    return findings
+def place_connectives(
+    units: Sequence[Unit], given: Sequence[DiscourseRelation]
+) -> tuple[list[list[Given]], list[DiscourseRelation]]:
+    """Those of each unit, and those that lie in none, or in one that has too many."""
+    placed: list[list[Given]] = [[] for _ in units]
+    unplaced = []
+    locator = Locator(units)
+    for relation in given:
+        place = locator.connective(relation.connective)
+        if place and len(placed[place[0]]) < MOST_CONNECTIVES:
+            placed[place[0]].append(Given(relation, *place[1:]))
+        else:
+            unplaced.append(relation)
+    return placed, unplaced

@@ -17,6 +17,7 @@ from bioextract.text.stop_words import STOP_WORDS
 WIDTH = 128
 PICK_WIDTH = 32
 BACK = 5  # Arg1 lies within this many units before Arg2
+CONTEXT = 2 * BACK  # the units before one that bear on its links
 STEM = 6  # letters, by which two words count as the same
 TRAITS = 6
 HEADING = 4  # the value of that trait, which is rare and all but settles the kind: NoRel

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from bioextract.document import Document, Span
-from bioextract.text.sections import ABSTRACT, kinds_at, paragraph_starts, sections_of
+from bioextract.text.sections import ABSTRACT, Section, SectionWalk, paragraph_starts, sections_of
 from bioextract.text.segments import Segment, Segmentation
 
 Place = tuple[int, int]  # a unit, and a word in it
@@ -26,27 +26,42 @@ class Unit(NamedTuple):
 
 
 def outline(document: Document, split: Segmentation) -> list[Unit]:
-    """A document without sections is taken for an abstract."""
-    sections = sections_of(document)
-    opened = paragraph_starts(document.text, split.sentences)
-    paragraphs = {start: opens for (start, _), opens in zip(split.sentences, opened, strict=True)}
-    kinds = kinds_at(sections, [part.words[-1][0] for part in split.segments])
-    units: list[Unit] = []
-    opens_section = opens_paragraph = False
-    body = passed = 0
-    for index, (part, kind) in enumerate(zip(split.segments, kinds, strict=True)):
-        start, end = part.words[0]
-        while passed < len(sections) and sections[passed].start < end:
-            opens_section, body, passed = True, max(body, sections[passed].body), passed + 1
-        opens_paragraph |= paragraphs.get(start, False)
-        texts, first = _word_texts(part), bisect_left(part.words, body, key=lambda word: word[0])
-        if any(character.isalpha() for text in texts[first:] for character in text):
-            opens = opens_section, opens_paragraph, start in paragraphs
-            units.append(
-                Unit(index, part.words, texts, first, kind if sections else ABSTRACT, *opens)
-            )
-            opens_section = opens_paragraph = False
-    return units
+    return Outliner(document.text, sections_of(document)).units(split)
+
+
+class Outliner:
+    """It follows one text, passage by passage. A text without sections is taken for an abstract."""
+
+    def __init__(self, text: str, sections: Sequence[Section]) -> None:
+        self._text, self._sections, self._walk = text, sections, SectionWalk(sections)
+        self._passed = 0  # how many sections have started
+        self._body = 0  # where the last of their headings ends
+        self._last_sentence: list[Span] = []
+        self._opens_section = self._opens_paragraph = False  # of the next unit
+
+    def units(self, split: Segmentation) -> list[Unit]:
+        """Of the next passage."""
+        sentences = self._last_sentence + split.sentences
+        paragraphs = dict(zip(sentences, paragraph_starts(self._text, sentences), strict=True))
+        self._last_sentence = sentences[-1:]
+        units: list[Unit] = []
+        for index, part in enumerate(split.segments):
+            self._pass_headings(part.words[0][1])
+            self._opens_paragraph |= part.opens_sentence and paragraphs[part.sentence]
+            texts = _word_texts(part)
+            first = bisect_left(part.words, self._body, key=lambda word: word[0])
+            if any(character.isalpha() for text in texts[first:] for character in text):
+                kind = self._walk.kind_at(part.words[-1][0]) if self._sections else ABSTRACT
+                opens = self._opens_section, self._opens_paragraph, part.opens_sentence
+                units.append(Unit(index, part.words, texts, first, kind, *opens))
+                self._opens_section = self._opens_paragraph = False
+        return units
+
+    def _pass_headings(self, end: int) -> None:
+        while self._passed < len(self._sections) and self._sections[self._passed].start < end:
+            self._opens_section = True
+            self._body = max(self._body, self._sections[self._passed].body)
+            self._passed += 1
 
 
 def _word_texts(part: Segment) -> list[str]:
@@ -66,17 +81,21 @@ class Locator:
         self.spans = [units[unit].words[word] for unit, word in self.places]
 
     def words(self, parts: Sequence[Span]) -> list[Place]:
-        found: set[Place] = set()
-        for start, end in parts:
-            first = bisect_right(self.spans, start, key=lambda span: span[1])
-            found.update(
-                self.places[first : bisect_left(self.spans, end, key=lambda span: span[0])]
-            )
-        return sorted(found)
+        return sorted({self.places[index] for part in parts for index in self._overlapping(part)})
 
     def connective(self, parts: Sequence[Span]) -> tuple[int, int, list[int]] | None:
         """Its unit, its anchor, which is the last word of its first part, and all its words."""
-        if not (opening := self.words(sorted(parts)[:1])):
+        if not (parts and (opening := self._overlapping(min(parts)))):
             return None
-        unit, anchor = opening[-1]
-        return unit, anchor, [word for at, word in self.words(parts) if at == unit]
+        unit, anchor = self.places[opening[-1]]
+        low, high = (bisect_left(self.places, (edge, 0)) for edge in (unit, unit + 1))
+        own = {
+            self.places[index][1]
+            for found in map(self._overlapping, parts)
+            for index in range(max(low, found.start), min(high, found.stop))
+        }
+        return unit, anchor, sorted(own)
+
+    def _overlapping(self, part: Span) -> range:
+        first = bisect_right(self.spans, part[0], key=lambda span: span[1])
+        return range(first, bisect_left(self.spans, part[1], key=lambda span: span[0]))

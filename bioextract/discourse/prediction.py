@@ -37,7 +37,7 @@ def read_sentences(network: DiscourseNetwork, words: Words, rows: Sequence[UnitF
 
 
 def link_units(network: DiscourseNetwork, rows: Sequence[UnitFindings]) -> None:
-    """`rows` are the units of whole documents, once `read_sentences` has seen them all."""
+    """`rows` are the units of whole passages, once `read_sentences` has seen them all."""
     views = torch.stack([row.view for row in rows if row.view is not None])
     units = [row.unit for row in rows]
     links = network.linker(views, layout_of(units, network.section_ids(units), views.device))

@@ -16,16 +16,16 @@ _EDGE_MARKS = frozenset([*".,;:?!-—", "--", "", *_OPENING, *_CLOSING])
 
 
 def written_relations(
-    text: str, rows: Sequence[UnitFindings], plan: DiscoursePlan, ids: Iterator[str]
+    text: str, rows: Sequence[UnitFindings], first: int, plan: DiscoursePlan, ids: Iterator[str]
 ) -> tuple[DiscourseRelation, ...]:
-    """In the order of their sentences. A relation without a connective comes first in its own."""
+    """Of the rows from `first` on, in order. One without a connective comes first in its row."""
 
     def whole(parts: Parts) -> Parts:
         return tuple(with_whole_tags(text, part) for part in parts)
 
     return tuple(
         replace(r, id=r.id or next(ids), arg1=whole(r.arg1), arg2=whole(r.arg2))
-        for index in range(len(rows))
+        for index in range(first, len(rows))
         for r in _relations(rows, index, plan)
     )
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 from torch import Tensor
 
+from bioextract.document import Span
 from bioextract.text.segments import Segment
 
 Integers = NDArray[np.int64]
@@ -17,6 +18,7 @@ Integers = NDArray[np.int64]
 _CASES = 6
 PIECE_SHAPES = _CASES * 2 + 1  # case x starts a word or not; 0 is for special pieces and padding
 TOKEN_SHAPES = _CASES * 16  # case x starts, ends its word x starts, ends its piece
+LONGEST_PIECE = 100  # characters; WordPiece reads a longer word as one unknown piece
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,11 +31,22 @@ class Pieces:
     token_shapes: Integers  # [tokens]
     token_word: Integers  # [tokens]
     word_pieces: Integers  # [words, 2]
+    abridged: Span | None = None  # the range of the tokens that its pieces do not spell out
+
+    @property
+    def arrays(self) -> tuple[Integers, ...]:
+        of_tokens = self.token_pieces, self.token_shapes, self.token_word
+        return self.ids, self.piece_shapes, *of_tokens, self.word_pieces
+
+    @property
+    def size(self) -> int:
+        """What it takes of a batch. A run of odd symbols is many tokens in hardly any pieces."""
+        return max(len(self.ids), len(self.token_word) // 2)
 
 
 @dataclass(frozen=True, slots=True)
 class Batch:
-    """The fields of `Pieces`, padded with zeros, with the batch as their first dimension."""
+    """The arrays of `Pieces`, padded with zeros, with the batch as their first dimension."""
 
     ids: Tensor
     piece_shapes: Tensor
@@ -47,7 +60,7 @@ class Batch:
 
     @classmethod
     def of(cls, segments: Sequence[Pieces], device: torch.device) -> Self:
-        padded = [pad([getattr(s, field.name) for s in segments]) for field in fields(Pieces)]
+        padded = [pad(column) for column in zip(*(s.arrays for s in segments), strict=True)]
         counts = np.array([(len(s.ids), len(s.token_word), len(s.word_pieces)) for s in segments])
         return cls(*(torch.from_numpy(array).to(device) for array in (*padded, *counts.T)))
 
@@ -95,7 +108,9 @@ def to_pieces(segment: Segment, tokenizer: Tokenizer, limit: int) -> Pieces:
     inner = offsets[1:-1]
     first = np.searchsorted(inner[:, 1], tokens[:, 0], side="right") + 1
     last = np.maximum(first, np.searchsorted(inner[:, 0], tokens[:, 1], side="left"))
+    is_abridged = offsets[first, 1] - offsets[first, 0] > LONGEST_PIECE
     if len(ids) > limit:  # a DNA sequence, say: keep the first piece of each token
+        is_abridged |= last > first
         kept = np.unique([0, *first, len(ids) - 1])
         ids, offsets = ids[kept], offsets[kept]
         first = last = np.searchsorted(kept, first)
@@ -110,6 +125,7 @@ def to_pieces(segment: Segment, tokenizer: Tokenizer, limit: int) -> Pieces:
     piece_shapes = 1 + np.array(piece_cases, np.int64)
     piece_shapes[first[starts_word]] += _CASES
     piece_shapes[[0, -1]] = 0
+    abridged = np.flatnonzero(is_abridged).tolist()
     return Pieces(
         ids,
         piece_shapes,
@@ -117,6 +133,7 @@ def to_pieces(segment: Segment, tokenizer: Tokenizer, limit: int) -> Pieces:
         token_cases + _CASES * edges,
         token_word,
         np.stack([first[starts_word], last[ends_word]], axis=1),
+        (abridged[0], abridged[-1] + 1) if abridged else None,
     )
 
 

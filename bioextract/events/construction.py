@@ -1,10 +1,12 @@
 """Event construction: from a graph of triggers and arguments to whole, nested events."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from itertools import islice, product
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
+from heapq import nlargest
+from itertools import chain, islice, product
+from typing import NamedTuple, TypeVar
 
+from bioextract.document import Cause
 from bioextract.entities.mentions import Node
 from bioextract.events.graph import PLAIN, Edge, EventGraph, Frame, any_flags
 from bioextract.inventory import Role, is_span
@@ -12,6 +14,8 @@ from bioextract.inventory import Role, is_span
 CERTAIN = 0.4  # an argument that an event could do without is attached from this probability up
 EVENT_FLOOR = 0.01
 MOST_EVENTS = 128  # of one trigger: enough for any list, and a bound on nested cross products
+
+Item = TypeVar("Item")
 
 
 class _Filled(NamedTuple):
@@ -28,7 +32,10 @@ class _Draft(NamedTuple):
 
 
 def construct(graph: EventGraph, mentions: Mapping[Node, float]) -> list[Frame]:
-    """Every event of the graph, each after its arguments. `mentions` gives their probabilities."""
+    """Every event of the graph, each after its arguments. `mentions` gives their probabilities.
+
+    If there are too many, that is noted in the graph's `cuts`.
+    """
     by_trigger: dict[Node, list[Edge]] = defaultdict(list)
     for edge in sorted(graph.edges):
         by_trigger[edge.trigger].append(edge)
@@ -64,11 +71,10 @@ def _frames(
     drafts = [_Draft((), graph.anchors[trigger].probability)]
     for name, role in graph.labels.signatures[trigger.kind].items():
         if name in by_role:
-            drafts = [new for old in drafts for new in _extended(old, role, by_role[name], graph)]
+            extended = (new for old in drafts for new in _extended(old, role, by_role[name], graph))
+            drafts = _likeliest(extended, graph)
         elif role.required:
             return []
-        if len(drafts) > MOST_EVENTS:
-            drafts = sorted(drafts, key=lambda draft: -draft.probability)[:MOST_EVENTS]
     frames = [
         Frame(trigger, tuple([(arg.edge.role, arg.value) for arg in args]), probability)
         for args, probability in drafts
@@ -77,6 +83,22 @@ def _frames(
     for frame in frames if graph.flags else ():
         frame.flags = any_flags(graph.flags.get(pair, PLAIN) for pair in frame.scope)
     return frames
+
+
+def _likeliest(drafts: Iterator[_Draft], graph: EventGraph) -> list[_Draft]:
+    kept = list(islice(drafts, MOST_EVENTS + 1))
+    if len(kept) > MOST_EVENTS:
+        kept = nlargest(MOST_EVENTS + 1, chain(kept, drafts), key=lambda draft: draft.probability)
+        if kept.pop().probability >= EVENT_FLOOR:
+            graph.cuts.add(Cause.EVENTS)
+    return kept
+
+
+def _first(items: Iterable[Item], graph: EventGraph) -> list[Item]:
+    kept = list(islice(items, MOST_EVENTS + 1))
+    if len(kept) > MOST_EVENTS:
+        graph.cuts.add(Cause.EVENTS)
+    return kept[:MOST_EVENTS]
 
 
 def _extended(
@@ -100,7 +122,7 @@ def _extended(
     if role.numbered_as_lead:  # no Site2 without a Theme2
         most = min(most, sum(arg.edge.role == graph.labels.roles[0] for arg in draft.args) or 1)
     for group in _groups(list(likely), most, graph):
-        for args in islice(product(*[likely[edge] for edge in group]), MOST_EVENTS):
+        for args in _first(product(*[likely[edge] for edge in group]), graph):
             yield _Draft(draft.args + args, draft.probability * min(_weights(args), default=1.0))
 
 
@@ -133,4 +155,4 @@ def _groups(edges: list[Edge], most: int, graph: EventGraph) -> list[list[Edge]]
             yield from extend([*group, edge], beside(edge, waiting), beside(edge, done))
             waiting, done = [other for other in waiting if other != edge], [*done, edge]
 
-    return sorted(islice(extend([], edges, []), MOST_EVENTS))
+    return sorted(_first(extend([], edges, []), graph))

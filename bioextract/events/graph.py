@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bioextract.document import Span
+from bioextract.document import Cause, Span
 from bioextract.entities.mentions import Node
 from bioextract.inventory import EventLabels, is_span
 
@@ -45,6 +45,7 @@ class EventGraph:
     together: dict[frozenset[Edge], bool] = field(default_factory=dict)
     # What the text says of a trigger and a node; see `Frame.scope`. Unless listed, nothing.
     flags: dict[tuple[Node, Node], Flags] = field(default_factory=dict)
+    cuts: set[Cause] = field(default_factory=set)  # the limits that its search or its events met
 
 
 @dataclass(slots=True, eq=False)

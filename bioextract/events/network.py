@@ -8,11 +8,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from bioextract.encoders.pieces import length_mask
 from bioextract.entities.mentions import Node
 from bioextract.events.graph import Edge
 from bioextract.events.search import possible_edges
 from bioextract.inventory import EventLabels
-from bioextract.relations.reader import PAIR_WIDTH, Context, Pair, PairReader, Reading, nearest
+from bioextract.relations.reader import PAIR_WIDTH, Context, Pair, PairReader, Reading
 
 ANCHOR_WIDTH = 256
 EXTENTS = 5  # an anchor reaches up to four tokens to either side of its head
@@ -54,9 +55,16 @@ class EventNetwork(nn.Module):
                 anchors[row][Node(token, token + 1, kinds[kind])] = probability
         return anchors
 
+    def crowded_rows(self, logits: Tensor, counts: Sequence[int]) -> list[int]:
+        """Those in which `likely_anchors` has no room for an anchor that might make an event."""
+        is_token = length_mask(torch.tensor(counts, device=logits.device), logits.shape[1])
+        likely = (logits.sigmoid() >= ANCHOR_FLOOR) & is_token[..., None]
+        rows: list[int] = (likely.sum((1, 2)) > MOST_ANCHORS).nonzero()[:, 0].tolist()
+        return rows
+
     def argument_pairs(self, row: int, anchors: list[Node], mentions: Sequence[Node]) -> list[Pair]:
         edges = possible_edges(self.labels, anchors, mentions)
-        return nearest(list(dict.fromkeys(Pair(row, edge.trigger, edge.filler) for edge in edges)))
+        return list(dict.fromkeys(Pair(row, edge.trigger, edge.filler) for edge in edges))
 
     def role_logits(self, hidden: Tensor, pairs: Sequence[Pair]) -> Tensor:
         """[pairs, 1 + roles]; a role that the training data never gave such a filler is barred."""
@@ -76,16 +84,21 @@ class EventNetwork(nn.Module):
         self, pairs: Sequence[Pair], arguments: Iterable[Argument]
     ) -> list[tuple[Argument, Argument]]:
         """The arguments that may or may not share an event: their trigger has some role twice."""
-        by_trigger = defaultdict(list)
-        for index, edge in arguments:
-            by_trigger[pairs[index].row, edge.trigger].append((index, edge))
         return [
             (one, other)
-            for found in by_trigger.values()
-            if len({edge.role for _, edge in found}) < len(found)
+            for found in _rivals(pairs, arguments)
             for one, other in combinations(sorted(found[:MOST_GROUPED], key=lambda a: a[1]), 2)
             if self._may_share(one[1], other[1])
         ]
+
+    def ungrouped_rows(self, pairs: Sequence[Pair], arguments: Iterable[Argument]) -> set[int]:
+        """Those in which `open_groupings` has no room for two that may share an event."""
+        return {
+            pairs[found[0][0]].row
+            for found in _rivals(pairs, arguments)
+            for at, (_, late) in enumerate(found[MOST_GROUPED:], MOST_GROUPED)
+            if any(self._may_share(*sorted((edge, late))) for _, edge in found[:at])
+        }
 
     def _may_share(self, one: Edge, later: Edge) -> bool:
         if one.role != later.role:
@@ -107,3 +120,11 @@ class EventNetwork(nn.Module):
             torch.cat([edges.flatten(1), self.reader(reading, between)], 1)
         )
         return logits[:, 0]
+
+
+def _rivals(pairs: Sequence[Pair], arguments: Iterable[Argument]) -> list[list[Argument]]:
+    """The arguments of each trigger that has some role twice."""
+    by_trigger = defaultdict(list)
+    for index, edge in arguments:
+        by_trigger[pairs[index].row, edge.trigger].append((index, edge))
+    return [own for own in by_trigger.values() if len({edge.role for _, edge in own}) < len(own)]

@@ -8,13 +8,14 @@ from collections.abc import Mapping, Sequence
 
 from torch import Tensor
 
+from bioextract.document import Cause
 from bioextract.entities.mentions import FLOOR, Node, cross
 from bioextract.events.construction import CERTAIN
 from bioextract.events.graph import Anchor, Edge, EventGraph, Flags
 from bioextract.events.network import EXTENTS, Argument, EventNetwork
 from bioextract.events.search import Search, Slot, Space
 from bioextract.inventory import EventLabels, is_span
-from bioextract.relations.reader import Context, Pair, Reading
+from bioextract.relations.reader import MOST_PAIRS, Context, Pair, Reading, nearest
 
 # Low, since a denial that reads as a fact does more harm than a fact that reads as doubtful.
 FLAGGED = 0.15
@@ -52,7 +53,10 @@ def predict_graphs(
     if not any(counts):
         return graphs
     states = network.anchor_states(context)
-    found = network.likely_anchors(network.anchor_kinds(states), counts)
+    logits = network.anchor_kinds(states)
+    found = network.likely_anchors(logits, counts)
+    for row in network.crowded_rows(logits, counts):
+        graphs[row].cuts.add(Cause.EVENTS)
     extents = network.anchor_extents(states).unflatten(-1, (2, EXTENTS)).argmax(-1).tolist()
     flags = (network.anchor_flags(states).sigmoid() >= FLAGGED).tolist()
     pairs = []
@@ -68,7 +72,10 @@ def predict_graphs(
                 probability **= TRIGGER_POWER
             graph.anchors[node] = Anchor(tokens, probability)
             graph.flags[node, node] = Flags(*flags[row][node.first])
-        pairs += network.argument_pairs(row, list(graph.anchors), fillers[row])
+        possible = network.argument_pairs(row, list(graph.anchors), fillers[row])
+        if len(possible) > MOST_PAIRS:
+            graph.cuts.add(Cause.PAIRS)
+        pairs += nearest(possible)
     if pairs:
         reading = network.reader.prepare(context, marked)
         hidden = network.reader(reading, pairs)
@@ -119,6 +126,8 @@ def _add_grouping(
     arguments: list[Argument],
 ) -> None:
     kept = [(index, edge) for index, edge in arguments if edge in graphs[pairs[index].row].edges]
+    for row in network.ungrouped_rows(pairs, kept):
+        graphs[row].cuts.add(Cause.EVENTS)
     if both := network.open_groupings(pairs, kept):
         verdicts = (network.grouping_logits(reading, hidden, pairs, both) > 0).tolist()
         for ((index, one), (_, other)), verdict in zip(both, verdicts, strict=True):

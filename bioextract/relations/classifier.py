@@ -1,5 +1,6 @@
 """Relations between two mentions of a sentence: one reader, and an output layer per schema."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -32,6 +33,12 @@ def candidate_pairs(row: int, nodes: Sequence[Node], labels: RelationLabels) -> 
             if a != b and [a.kind, b.kind] in labels.pairs
         ]
     )
+
+
+def count_pairs(nodes: Sequence[Node], labels: RelationLabels) -> int:
+    """Of distinct nodes, before any pair is left out."""
+    counts = Counter(node.kind for node in nodes)
+    return sum(counts[head] * (counts[tail] - (head == tail)) for head, tail in labels.pairs)
 
 
 class RelationClassifier(nn.Module):

@@ -28,6 +28,7 @@ MARGIN = 8  # tokens read on each side of a pair
 REACH = 24  # distances up to this many tokens are told apart
 DETOURS = 5
 WINDOW_BUDGET = 4096  # tokens in one call of the LSTMs
+PAIR_BUDGET = 4096  # pairs whose states are held at once
 MOST_PAIRS = 1000  # in one segment, so that a list of genes costs linear time
 
 
@@ -100,6 +101,9 @@ class PairReader(nn.Module):
         """[pairs, PAIR_WIDTH]"""
         if not pairs:
             return reading.narrow.new_zeros(0, PAIR_WIDTH)
+        if len(pairs) > PAIR_BUDGET:
+            parts = (pairs[at : at + PAIR_BUDGET] for at in range(0, len(pairs), PAIR_BUDGET))
+            return torch.cat([self.forward(reading, part) for part in parts])
         index, count = self.kind_index, len(self.kind_index)
         table = torch.tensor(
             [(row, *a[:2], *b[:2], index[a.kind], count + index[b.kind]) for row, a, b in pairs],
@@ -119,8 +123,8 @@ class PairReader(nn.Module):
         ]
         source = span_means(reading.as_source, rows, spans[:, 0], spans[:, 1]).tanh()
         target = span_means(reading.as_target, rows, spans[:, 2], spans[:, 3]).tanh()
-        parts = [torch.cat(read)[order.argsort()], source, target, source * target, kinds]
-        hidden: Tensor = self.dropout(functional.gelu(self.output(torch.cat(parts, 1))))
+        joined = [torch.cat(read)[order.argsort()], source, target, source * target, kinds]
+        hidden: Tensor = self.dropout(functional.gelu(self.output(torch.cat(joined, 1))))
         return hidden
 
     def _windows(

@@ -2,6 +2,7 @@
 
 import html
 import re
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ _PENN_BRACKETS = {
 _FOLD = str.maketrans(
     "\u2010\u2011\u2012\u2013\u2212\u2032\u2018\u2019\u201c\u201d", "-----'''\"\""
 )
+_FOLD |= dict.fromkeys(range(0xD800, 0xE000), 0xFFFD)  # a tokenizer refuses half a surrogate pair
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +56,7 @@ def plain_text(original: str) -> PlainText:
         size = len(original)
         return PlainText(original.translate(_FOLD), range(size), range(1, size + 1))
     parts: list[str] = []
-    starts: list[int] = []
-    ends: list[int] = []
+    starts, ends = array("I"), array("I")  # a list would take ten times the memory
 
     def copy(start: int, end: int) -> None:
         parts.append(original[start:end])

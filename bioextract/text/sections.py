@@ -1,14 +1,15 @@
 """A document's sections: those of a paper (IMRAD), and those of a structured abstract."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
-from bioextract.document import Document, Span
+from bioextract.document import Cause, Cut, Document, Span
 from bioextract.text.markup import plain_text
 from bioextract.text.sentences import WRAPPED_LINE
+
+MOST_SECTIONS = 10_000  # that are looked for in one text
 
 ABSTRACT, OTHER = "abstract", "other"
 # A heading has the kind of its first word that is listed here.
@@ -55,19 +56,28 @@ class Section(NamedTuple):
         return {"start": self.start, "end": self.end, "heading": self.heading, "kind": self.kind}
 
 
-def sections_of(document: Document) -> list[Section]:
-    """In order, an outer one before those in it. The text's, unless the input gives offsets."""
-    found = find_sections(document.text)
+def sections_of(document: Document, found: list[Section] | None = None) -> list[Section]:
+    """In order, an outer one before those in it. The text's, unless the input gives offsets.
+
+    `found` saves a second search of the text.
+    """
+    found = find_sections(document.text) if found is None else found
     bodies = {section.start: section.body for section in found}
     given = [_given(item, bodies, len(document.text)) for item in document.sections or ()]
     return sorted(filter(None, given), key=lambda s: (s.start, -s.end)) or found
 
 
-def written_sections(document: Document) -> list[Any] | None:
-    """The input's own, as they are, or else those that its text shows."""
+def written_sections(document: Document, found: list[Section]) -> list[Any] | None:
+    """The input's own, as they are, or else those that were found in its text."""
     if document.sections is not None:
         return document.sections
-    return [section.to_json() for section in find_sections(document.text)] or None
+    return [section.to_json() for section in found] or None
+
+
+def unsearched(text: str, found: list[Section]) -> tuple[Cut, ...]:
+    """The text from the last of the sections on, if the search for them stopped there."""
+    is_cut = len(found) == MOST_SECTIONS
+    return (Cut(found[-1].start, len(text), Cause.SECTIONS),) if is_cut else ()
 
 
 def _given(item: object, bodies: dict[int, int], size: int) -> Section | None:
@@ -85,40 +95,45 @@ def find_sections(text: str) -> list[Section]:
     """Headings on a line of their own, and those that run into the text of an abstract."""
     plain = plain_text(text)
     size = len(plain.text)
-    lines = [line for line in _LINE.finditer(plain.text) if _is_heading(line[1])]
-    outer = list(_up_to_next(lines, plain.text, size))
+    lines = (line for line in _LINE.finditer(plain.text) if _is_heading(line[1]))
+    outer = list(islice(_up_to_next(lines, plain.text, size), MOST_SECTIONS))
     if len(outer) == 1 and outer[0].start == 0 and outer[0].kind != ABSTRACT:
         outer = []  # a title, such as "Case report"
     abstracts = [(s.body, s.end) for s in outer if s.kind == ABSTRACT]
-    inner = [
+    inner = (
         section
         for start, end in [(0, outer[0].start if outer else size), *abstracts]
         for section in _up_to_next(_run_in_headings(plain.text, start, end), plain.text, end)
-    ]
+    )
     return [
         s._replace(
             start=plain.starts[s.start], end=plain.ends[s.end - 1], body=plain.ends[s.body - 1]
         )
-        for s in sorted(outer + inner)
+        for s in sorted([*outer, *islice(inner, MOST_SECTIONS)])[:MOST_SECTIONS]
     ]
 
 
-def _run_in_headings(text: str, start: int, end: int) -> list[re.Match[str]]:
+def _run_in_headings(text: str, start: int, end: int) -> Iterator[re.Match[str]]:
     """Beside a heading that we know, any words in capitals before a colon are one too."""
-    matches = list(_RUN_IN.finditer(text, start, end))
-    known = [match for match in matches if _is_heading(match[1] or match[2])]
-    if not any(match[0].endswith(":") for match in known):
-        return known if len(known) > 1 else []
-    starts = {match.start() for match in known}
-    return [
+
+    def is_known(match: re.Match[str]) -> bool:
+        return _is_heading(match[1] or match[2])
+
+    def known() -> Iterator[re.Match[str]]:
+        return filter(is_known, _RUN_IN.finditer(text, start, end))
+
+    has_colon = [match[0].endswith(":") for match in known()]
+    if not any(has_colon):
+        return known() if len(has_colon) > 1 else iter(())
+    return (
         match
-        for match in matches
-        if match.start() in starts or (match.start() > 0 and _IN_CAPITALS.fullmatch(match[0]))
-    ]
+        for match in _RUN_IN.finditer(text, start, end)
+        if is_known(match) or (match.start() > 0 and _IN_CAPITALS.fullmatch(match[0]))
+    )
 
 
-def _up_to_next(headings: Sequence[re.Match[str]], text: str, end: int) -> Iterator[Section]:
-    for match, following in pairwise([*headings, None]):
+def _up_to_next(headings: Iterable[re.Match[str]], text: str, end: int) -> Iterator[Section]:
+    for match, following in pairwise(chain(headings, [None])):
         assert match is not None
         group = match.lastindex or 1
         start = match.end() - len(match[0].lstrip())
@@ -145,13 +160,24 @@ def _kind(words: list[str]) -> str | None:
     return kinds[0] if kinds else None
 
 
-def kinds_at(sections: Sequence[Section], positions: Sequence[int]) -> list[str | None]:
-    """The kind of the innermost section around each of the positions, which are in order."""
-    kinds: list[str | None] = [None] * len(positions)
-    for section in sections:
-        first, stop = (bisect_left(positions, edge) for edge in section[:2])
-        kinds[first:stop] = [section.kind] * (stop - first)
-    return kinds
+class SectionWalk:
+    """The sections around positions that come in order."""
+
+    def __init__(self, sections: Sequence[Section]) -> None:
+        self._ahead = list(reversed(sections))
+        self._entered: list[Section] = []
+
+    def kind_at(self, position: int) -> str | None:
+        """That of the innermost one."""
+        while self._ahead and self._ahead[-1].start <= position:
+            self._entered.append(self._ahead.pop())
+        while self._entered and self._entered[-1].end <= position:
+            self._entered.pop()
+        return self._entered[-1].kind if self._entered else None
+
+
+def kinds_at(sections: Sequence[Section], positions: Iterable[int]) -> list[str | None]:
+    return list(map(SectionWalk(sections).kind_at, positions))
 
 
 def paragraph_starts(text: str, sentences: Sequence[Span]) -> list[bool]:

@@ -3,13 +3,15 @@
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
-from bioextract.document import Document, Span
+from bioextract.document import Cause, Cut, Document, Span, merged_cuts
 from bioextract.text.markup import PlainText, plain_text
 from bioextract.text.sentences import split_sentences
 from bioextract.text.words import split_tokens, split_words
 
 MOST_TOKENS = 250  # in one segment; a longer sentence is read in windows
+MOST_CHARACTERS = 10_000  # of the same, with its spaces and markup
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +21,13 @@ class Segment:
     tokens: list[Span]  # the same tokens, into the document's text
     words: list[Span]  # into the document's text
     token_word: list[int]  # the word that each token lies in
+    sentence: Span  # the one that it is, or is a window of
+    opens_sentence: bool
+    cuts: tuple[Cut, ...]
+
+    @property
+    def span(self) -> Span:
+        return self.words[0][0], self.words[-1][1]
 
     def cover(self, span: Span) -> Span | None:
         """The range of tokens that overlap a span of the document."""
@@ -35,8 +44,12 @@ class Segment:
 
 @dataclass(frozen=True, slots=True)
 class Segmentation:
-    sentences: list[Span]
     segments: list[Segment]
+
+    @property
+    def sentences(self) -> list[Span]:
+        """Those that start in these segments."""
+        return [part.sentence for part in self.segments if part.opens_sentence]
 
     def locate(self, span: Span) -> tuple[int, Span] | None:
         """The segment in which a span of the document starts, and its tokens there."""
@@ -49,6 +62,10 @@ class Segmentation:
 class _Word:
     span: Span  # into the document's text
     tokens: list[Span]  # into the plain text
+    is_cut: bool
+
+
+_Sentence = tuple[Span, Iterator[_Word]]
 
 
 def unbroken_spans(document: Document) -> list[Span]:
@@ -58,67 +75,91 @@ def unbroken_spans(document: Document) -> list[Span]:
 
 
 def segment(document: Document, unbroken: Iterable[Span] = ()) -> Segmentation:
-    """No sentence ends inside a span of `unbroken`. A document that has words keeps them."""
+    return Segmentation(list(segments(document, unbroken)))
+
+
+def segments(document: Document, unbroken: Iterable[Span] = ()) -> Iterator[Segment]:
+    """No sentence ends inside a span of `unbroken`. A document that has words keeps them.
+
+    They come one at a time, since a long text's tokens take a hundred times its own memory.
+    """
     plain = plain_text(document.text)
     if document.syntax is not None and document.syntax.words:
-        sentences = _given_words(document, document.syntax.words, plain)
+        sentences = _given_sentences(document, document.syntax.words, plain)
     else:
-        spans = _mend(split_sentences(plain.text), [plain.from_original(s) for s in unbroken])
-        sentences = [
-            [
-                _Word(plain.to_original(word), split_tokens(plain.text, word))
-                for word in split_words(plain.text, span)
-            ]
-            for span in spans
-        ]
-    return Segmentation(
-        [(words[0].span[0], words[-1].span[1]) for words in sentences],
-        [_segment(window, plain) for words in sentences for window in _windows(words, plain)],
-    )
+        sentences = _found_sentences(plain, unbroken)
+    for sentence, words in sentences:
+        for index, window in enumerate(_windows(words, plain)):
+            yield _segment(window, plain, sentence, opens_sentence=index == 0)
 
 
-def _given_words(document: Document, words: Sequence[Span], plain: PlainText) -> list[list[_Word]]:
+def _found_sentences(plain: PlainText, unbroken: Iterable[Span]) -> Iterator[_Sentence]:
+    for span in _mend(split_sentences(plain.text), map(plain.from_original, unbroken)):
+        words = (
+            _Word(plain.to_original(word), split_tokens(plain.text, word), is_cut)
+            for word, is_cut in split_words(plain.text, span)
+        )
+        yield plain.to_original(span), words
+
+
+def _given_sentences(
+    document: Document, words: Sequence[Span], plain: PlainText
+) -> Iterator[_Sentence]:
     starts = sorted(start for start, _ in document.sentences or ())
-    sentences: dict[int, list[_Word]] = {}
-    for word in words:
-        start, end = plain.from_original(word)
-        # A word of nothing but markup or space still needs a token to hang an arc on.
-        tokens = split_tokens(plain.text, (start, end))[:MOST_TOKENS] or [(start, start)]
-        sentences.setdefault(bisect_right(starts, word[0]), []).append(_Word(word, tokens))
-    return list(sentences.values())
+    for _, members in groupby(words, key=lambda word: bisect_right(starts, word[0])):
+        own = list(members)
+        yield (own[0][0], own[-1][1]), (_given_word(word, plain) for word in own)
 
 
-def _mend(sentences: list[Span], unbroken: list[Span]) -> list[Span]:
-    mended: list[Span] = []
+def _given_word(word: Span, plain: PlainText) -> _Word:
+    start, end = plain.from_original(word)
+    tokens = split_tokens(plain.text, (start, min(end, start + MOST_CHARACTERS)))
+    is_cut = len(tokens) > MOST_TOKENS or end - start > MOST_CHARACTERS
+    # A word of nothing but markup or space still needs a token to hang an arc on.
+    return _Word(word, tokens[:MOST_TOKENS] or [(start, start)], is_cut)
+
+
+def _mend(sentences: Iterable[Span], unbroken: Iterable[Span]) -> Iterator[Span]:
     pending = sorted(unbroken, reverse=True)
+    held: Span | None = None
     reach = 0  # where the spans that start in earlier sentences end
     for start, end in sentences:
-        if mended and reach > start:
-            start = mended.pop()[0]
-        mended.append((start, end))
+        if held and reach > start:
+            start = held[0]
+        elif held:
+            yield held
+        held = start, end
         while pending and pending[-1][0] < end:
             reach = max(reach, pending.pop()[1])
-    return mended
+    if held:
+        yield held
 
 
-def _windows(words: list[_Word], plain: PlainText) -> Iterator[list[_Word]]:
-    """Runs of at most MOST_TOKENS tokens, which end at a comma or semicolon if one is near."""
-    start = 0
-    while start < len(words):
-        stop, size, pause = start, 0, 0
-        while stop < len(words) and size + len(words[stop].tokens) <= MOST_TOKENS:
-            size += len(words[stop].tokens)
-            if size > MOST_TOKENS // 2 and plain.text[slice(*words[stop].tokens[0])] in (",", ";"):
-                pause = stop + 1
-            stop += 1
-        if stop < len(words) and pause:
-            stop = pause
-        yield words[start:stop]
-        start = stop
+def _windows(words: Iterable[_Word], plain: PlainText) -> Iterator[list[_Word]]:
+    """The longest runs within both limits, which end at a comma or semicolon if one is near."""
+    window: list[_Word] = []
+    size = pause = 0
+    for word in words:
+        while window and (
+            size + len(word.tokens) > MOST_TOKENS
+            or word.span[1] - window[0].span[0] > MOST_CHARACTERS
+        ):
+            stop = pause or len(window)
+            yield window[:stop]
+            window, pause = window[stop:], 0
+            size = sum(len(held.tokens) for held in window)
+        window.append(word)
+        size += len(word.tokens)
+        if size > MOST_TOKENS // 2 and plain.text[slice(*word.tokens[0])] in (",", ";"):
+            pause = len(window)
+    yield window
 
 
-def _segment(words: list[_Word], plain: PlainText) -> Segment:
+def _segment(words: list[_Word], plain: PlainText, sentence: Span, opens_sentence: bool) -> Segment:
     origin, end = words[0].tokens[0][0], words[-1].tokens[-1][1]
+    cuts = [Cut(*word.span, Cause.WORD) for word in words if word.is_cut]
+    if (words[0].span[0], words[-1].span[1]) != sentence:
+        cuts.append(Cut(*sentence, Cause.SENTENCE))
     return Segment(
         text=plain.text[origin:end],
         plain_tokens=[(a - origin, b - origin) for word in words for a, b in word.tokens],
@@ -129,4 +170,7 @@ def _segment(words: list[_Word], plain: PlainText) -> Segment:
         ],
         words=[word.span for word in words],
         token_word=[index for index, word in enumerate(words) for _ in word.tokens],
+        sentence=sentence,
+        opens_sentence=opens_sentence,
+        cuts=merged_cuts(cuts),
     )

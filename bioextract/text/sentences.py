@@ -1,9 +1,11 @@
 """Sentence splitting for biomedical prose, on text without markup."""
 
+import heapq
 import re
+from array import array
 from bisect import bisect_right
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import chain, pairwise
 
 from bioextract.document import Span
 from bioextract.text.abbreviations import (
@@ -51,36 +53,36 @@ LONGEST_ASIDE = 250  # characters; a longer stretch in brackets may hold sentenc
 WRAPPED_LINE = range(55, 101)  # the line lengths of hard-wrapped text
 
 
-def split_sentences(text: str) -> list[Span]:
-    asides = _asides(text)
-    starts = [start for start, _ in asides]
-    cuts = {*_line_cuts(text), *(note.end() for note in _TITLE_NOTE.finditer(text))}
-    for stop in _STOP.finditer(text):
-        nearest = bisect_right(starts, stop.start()) - 1
-        in_aside = nearest >= 0 and stop.end() < asides[nearest][1]
-        if not in_aside and _ends_sentence(text, stop):
-            cuts.add(stop.end())
-    edges = [0, *sorted(cuts), len(text)]
-    sentences = []
-    for start, end in pairwise(edges):
+def split_sentences(text: str) -> Iterator[Span]:
+    notes = (note.end() for note in _TITLE_NOTE.finditer(text))
+    cuts = heapq.merge(_line_cuts(text), notes, _stop_cuts(text))
+    for start, end in pairwise(chain([0], cuts, [len(text)])):
         part = text[start:end]
         if part.strip():
-            sentences.append((end - len(part.lstrip()), start + len(part.rstrip())))
-    return sentences
+            yield end - len(part.lstrip()), start + len(part.rstrip())
 
 
-def _asides(text: str) -> list[Span]:
-    """The outermost short stretches in brackets, in order."""
-    asides: list[Span] = []
-    opened: list[int] = []
+def _stop_cuts(text: str) -> Iterator[int]:
+    starts, ends = _asides(text)
+    for stop in _STOP.finditer(text):
+        nearest = bisect_right(starts, stop.start()) - 1
+        in_aside = nearest >= 0 and stop.end() < ends[nearest]
+        if not in_aside and _ends_sentence(text, stop):
+            yield stop.end()
+
+
+def _asides(text: str) -> tuple[Sequence[int], Sequence[int]]:
+    """Where the outermost short stretches in brackets start, and where they end, in order."""
+    starts, ends, opened = array("I"), array("I"), array("I")
     for bracket in _BRACKET.finditer(text):
         if bracket[0] in "([":
             opened.append(bracket.start())
         elif opened and bracket.end() - (start := opened.pop()) <= LONGEST_ASIDE:
-            while asides and asides[-1][0] > start:
-                asides.pop()
-            asides.append((start, bracket.end()))
-    return asides
+            while starts and starts[-1] > start:
+                del starts[-1], ends[-1]
+            starts.append(start)
+            ends.append(bracket.end())
+    return starts, ends
 
 
 def _line_cuts(text: str) -> Iterator[int]:

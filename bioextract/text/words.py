@@ -5,6 +5,7 @@ a mention and a trigger.
 """
 
 import re
+from collections.abc import Iterator
 
 from bioextract.document import Span
 from bioextract.text.abbreviations import is_abbreviation
@@ -43,20 +44,25 @@ def split_tokens(text: str, word: Span) -> list[Span]:
     return [match.span() for match in _TOKEN.finditer(text, *word)]
 
 
-def split_words(text: str, sentence: Span) -> list[Span]:
-    words: list[Span] = []
+def split_words(text: str, sentence: Span) -> Iterator[tuple[Span, bool]]:
+    """Each word, and whether it comes from a run that was too long to be split as a whole."""
     for chunk in _CHUNK.finditer(text, *sentence):
-        for start in range(chunk.start(), chunk.end(), LONGEST_WORD):
+        starts = range(chunk.start(), chunk.end(), LONGEST_WORD)
+        for start in starts:
             end = min(start + LONGEST_WORD, chunk.end())
-            if text[start:end].isalnum():
-                words.append((start, end))
-                continue
-            for mark in _SEPARATOR.finditer(text, start, end):
-                words += _peel(text, start, mark.start(), final=end == sentence[1])
-                words.append(mark.span())
-                start = mark.end()
-            words += _peel(text, start, end, final=end == sentence[1])
-    return words
+            for word in _split_run(text, start, end, final=end == sentence[1]):
+                yield word, len(starts) > 1
+
+
+def _split_run(text: str, start: int, end: int, final: bool) -> list[Span]:
+    if text[start:end].isalnum():
+        return [(start, end)]
+    words: list[Span] = []
+    for mark in _SEPARATOR.finditer(text, start, end):
+        words += _peel(text, start, mark.start(), final)
+        words.append(mark.span())
+        start = mark.end()
+    return words + _peel(text, start, end, final)
 
 
 def _peel(text: str, start: int, end: int, final: bool) -> list[Span]:

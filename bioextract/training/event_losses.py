@@ -18,7 +18,7 @@ from bioextract.events.network import EXTENTS, Argument, EventNetwork
 from bioextract.events.oracle import Oracle, gold_graph
 from bioextract.events.policy import strongest_first
 from bioextract.events.search import Decision, Search, Slot
-from bioextract.relations.reader import Context, Pair, Reading
+from bioextract.relations.reader import Context, Pair, Reading, nearest
 from bioextract.training.criteria import IGNORED, binary, categorical, with_false
 from bioextract.training.searn import Searn
 
@@ -50,7 +50,11 @@ def event_losses(
 
     guessed = network.likely_anchors(logits, counts)
     anchors = {row: with_false(known[row], list(guessed[row])) for row in golds}
-    pairs = [p for row in golds for p in network.argument_pairs(row, anchors[row], mentions[row])]
+    pairs = [
+        pair
+        for row in golds
+        for pair in nearest(network.argument_pairs(row, anchors[row], mentions[row]))
+    ]
     if not pairs:
         return losses
     marked = [golds[row].mentions if row in golds else [] for row in range(len(counts))]
