@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from bioextract import __version__
-from bioextract.allocator import keep_freed_memory
+from bioextract.allocator import FEW_CACHED_KERNELS, keep_freed_memory
 from bioextract.batch.fingerprints import model_checksum
 from bioextract.batch.processes import ONE_THREAD
 from bioextract.card import find_model
@@ -54,7 +54,7 @@ class Job:
             raise BioextractError(f"a worker has bioextract {__version__}, not {self.version}")
         if self.checksum and self.checksum != model_checksum(folder):
             raise BioextractError(f"the model in {folder} is not the one that this run began with")
-        os.environ.update(ONE_THREAD)
+        os.environ.update(ONE_THREAD | FEW_CACHED_KERNELS)
         import torch
 
         from bioextract.encoders.precision import choose_dtype, find_device, lower_precision

@@ -15,6 +15,7 @@ from contextlib import suppress
 from queue import LifoQueue, SimpleQueue
 from typing import IO, Any, TypeVar
 
+from bioextract.allocator import FEW_CACHED_KERNELS
 from bioextract.batch.workers import TaskError
 from bioextract.errors import BioextractError, UsageError
 
@@ -118,7 +119,7 @@ class _Worker:
 
 
 def _start(environment: Mapping[str, str]) -> "subprocess.Popen[bytes]":
-    variables = {**os.environ, **ONE_THREAD, **environment}
+    variables = {**os.environ, **ONE_THREAD, **FEW_CACHED_KERNELS, **environment}
     variables["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, sys.path))
     # Ctrl-C is for the parent. The child inherits the mask, which so covers its start-up too.
     masks = hasattr(signal, "pthread_sigmask")
