@@ -130,7 +130,7 @@ class Syntax:
 
 
 class Cause(StrEnum):
-    """Why a stretch was cut short. docs/architecture.md gives each one's limit."""
+    """Why a stretch was cut short. docs/dumps.md gives each one's limit."""
 
     SENTENCE = "sentence"  # read in windows
     WORD = "word"  # read in parts, or only in part
