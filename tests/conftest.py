@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,14 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("seeded")
+os.environ["OMP_NUM_THREADS"] = "1"  # the tests run side by side
+
+
+@pytest.fixture
+def two_threads(monkeypatch):
+    """For the commands that a test starts. They sleep while they wait, to spare other tests."""
+    monkeypatch.setenv("OMP_NUM_THREADS", "2")
+    monkeypatch.setenv("OMP_WAIT_POLICY", "PASSIVE")
 
 
 @pytest.fixture(scope="session")

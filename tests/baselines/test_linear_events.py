@@ -145,7 +145,7 @@ def test_a_linear_recipe_trains_resumes_and_runs_on_raw_text(toy_model, toy_data
     assert after.default == before.default and "events/ge" not in after.calibration
 
     stdin = lines({"text": "ABC induces DEF expression ."})
-    flags = ["--model", tmp_path / "model", "--threshold", "events=0"]
+    flags = ["--model", tmp_path / "model", "--schema", "ge", "--threshold", "events=0"]
     (record,) = records(bioextract("run", *flags, stdin=stdin).stdout)
     assert [(e["type"], [a["ref"] for a in e["args"]]) for e in record["events"]] == [
         ("Gene_expression", ["T2"]),

@@ -46,6 +46,7 @@ def corpus(tmp_path_factory):
     return folder
 
 
+@pytest.mark.usefixtures("two_threads")
 def test_it_is_added_to_a_frozen_model_and_a_killed_run_resumes(toy_model, corpus, tmp_path):
     recipe = tmp_path / "talk.toml"
     encoder = f'[encoder]\nmodel = "{toy_model}"\nfrozen = true\n'

@@ -28,6 +28,7 @@ def test_it_reports_leaks_progress_and_dev_scores(toy_training):
     assert "Epoch 1, F1 on a sample of dev" in said and "pieces/s" in said
 
 
+@pytest.mark.usefixtures("two_threads")
 def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_data, tmp_path):
     recipe = tmp_path / "short.toml"
     recipe.write_text(toy.RECIPE.format(epochs=2).replace("vector_width = 8", ""))
@@ -52,6 +53,7 @@ def test_a_killed_run_resumes_to_the_weights_of_an_unbroken_one(toy_data, tmp_pa
     assert "different recipe" in bioextract(*arguments, tmp_path / "broken", status=1).stderr
 
 
+@pytest.mark.usefixtures("two_threads")
 def test_a_model_is_fine_tuned_in_two_lanes_with_a_label_of_its_own(toy_model, tmp_path):
     verb = {"id": "T1", "type": "Verb", "start": 4, "end": 9}
     texts = [f"{a} binds {b} ." for a in toy.GENES for b in toy.GENES]
