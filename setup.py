@@ -28,7 +28,6 @@ setup(
         "click>=8.2",
         "conllu>=6",
         "filelock>=3.13",
-        "ijson>=3.3",
         "joblib>=1.5",
         "lxml>=5",
         "numpy>=2",
@@ -37,7 +36,6 @@ setup(
         "tokenizers>=0.23.1,<0.24",  # 1.0 gives no offsets
         "torch>=2.13,<2.15",
         "ujson>=5.10",
-        "xopen>=2.1",
     ],
     extras_require={
         "train": TRAIN,
@@ -62,6 +60,7 @@ setup(
             "setuptools>=77",
             "types-psutil",
             "types-ujson",
+            "xopen>=2.1",
         ],
     },
 )

@@ -3,6 +3,7 @@
 It needs Linux, for each process's high-water mark, and fails if memory is not flat or not small.
 """
 
+import lzma
 import re
 import subprocess
 import sys
@@ -17,7 +18,6 @@ from typing import NamedTuple
 
 import click
 import psutil
-from xopen import xopen
 
 from benchmarks.harness import data_option, dtype_option, model_option, print_table
 
@@ -65,7 +65,7 @@ def measure(path: Path, options: list[str], count: int, stall: float) -> Peaks:
 
 def _abstracts(data: Path) -> Iterator[bytes]:
     parts = sorted((data / "pubmed").glob("*.jsonl.xz"))
-    return chain.from_iterable(xopen(part, "rb", threads=0) for part in parts)
+    return chain.from_iterable(lzma.open(part) for part in parts)
 
 
 @click.command()
