@@ -10,6 +10,7 @@ import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
+from statistics import mean
 from tempfile import TemporaryDirectory
 
 import click
@@ -21,7 +22,7 @@ from bioextract.formats.reading import read_strictly
 from bioextract.plan import Request, make_plan
 
 MOST_RATIO = 12
-SHORT_RUNS = 3
+SHORT_RUNS = 2  # before the long run, and again after it: a shared machine's speed drifts
 
 
 def kinds_of_text(data: Path, size: int) -> dict[str, str]:
@@ -68,8 +69,9 @@ def main(data: Path, model: str, dtype: str, characters: int, chosen: tuple[str,
 
     def rows() -> Iterator[list[object]]:
         for kind in chosen or kinds:
-            short = min(seconds(job, kinds[kind]) for _ in range(SHORT_RUNS))
+            before = [seconds(job, kinds[kind]) for _ in range(SHORT_RUNS)]
             long = seconds(job, kinds[kind] * 10)
+            short = mean(before + [seconds(job, kinds[kind]) for _ in range(SHORT_RUNS)])
             ratios.append(long / short)
             yield [kind, short, long, long / short]
 
